@@ -16,8 +16,6 @@ import java.util.stream.Stream;
  */
 record EmbeddedCheckpointFolder(Path folder) {
     private static final String PREFIX = "chk-";
-    /** Flink numbers its checkpoints from 1, so each of them counts as newer than this one. */
-    private static final String PROMOTED = "promoted/" + PREFIX + 0;
 
     /** Returns the newest complete checkpoint. */
     Optional<Path> latest() throws IOException {
@@ -43,16 +41,18 @@ record EmbeddedCheckpointFolder(Path folder) {
         }
     }
 
-    /** Deletes every checkpoint, and makes a standby job's savepoint the only one. */
+    /**
+     * Makes a savepoint the only checkpoint. This takes only renames, and leaves the old checkpoints beside the place
+     * where the savepoint was.
+     */
     void replaceAllWith(Path savepoint) throws IOException {
-        deleteAll();
-        Files.createDirectories(folder.resolve(PROMOTED).getParent());
-        Files.move(savepoint, folder.resolve(PROMOTED));
-    }
-
-    /** Whether the checkpoint came from {@link #replaceAllWith}. */
-    boolean isPromoted(Path checkpoint) {
-        return checkpoint.equals(folder.resolve(PROMOTED));
+        Path replacement = savepoint.resolveSibling("replacement");
+        Path attempt = Files.createDirectories(replacement.resolve("promoted"));
+        // Flink numbers its checkpoints from 1, so each later one counts as newer than this one.
+        Files.move(savepoint, attempt.resolve(PREFIX + 0));
+        // The folder is missing if the state has just been discarded.
+        Files.move(Files.createDirectories(folder), savepoint.resolveSibling("replaced"));
+        Files.move(replacement, folder);
     }
 
     void deleteAll() throws IOException {

@@ -1,8 +1,11 @@
 package dev.openrec.flink;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.flink.job.CoordinatorHost;
 import dev.openrec.stream.folder.LeasedDataFolder;
+import dev.openrec.stream.recovery.CatalogSwitch;
 import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.seed.StateSeed;
@@ -11,21 +14,21 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Hosts the coordinator of an embedded job in openrec's own process. Closing it closes the runner. */
 final class EmbeddedCoordinatorHost extends CoordinatorHost implements AutoCloseable {
     private final String runId = UUID.randomUUID().toString();
     private final EmbeddedJobRunner runner;
-    private final Predicate<Optional<Catalog>> catalogSwitch;
+    private final @Nullable CatalogSwitch catalogSwitch;
     private final StopSignal stop;
 
-    /** {@code catalogSwitch} does the work of {@link #advanceCatalogSwitch}. */
+    /** {@code catalogSwitch} is null for a standby job. */
     EmbeddedCoordinatorHost(
             StreamContext context,
             LeasedDataFolder folder,
             EmbeddedJobRunner runner,
-            Predicate<Optional<Catalog>> catalogSwitch,
+            @Nullable CatalogSwitch catalogSwitch,
             StopSignal stop) {
         super(context, folder, runner.checkpoints().folder().toString());
         this.runner = runner;
@@ -51,7 +54,7 @@ final class EmbeddedCoordinatorHost extends CoordinatorHost implements AutoClose
 
     @Override
     public boolean advanceCatalogSwitch(Optional<Catalog> awaited) {
-        return catalogSwitch.test(awaited);
+        return requireNonNull(catalogSwitch).advance(awaited);
     }
 
     @Override

@@ -30,7 +30,7 @@ public record EmbeddedFlinkEngine(int parallelism, Duration flushInterval) imple
         try (CatalogSwitch catalogSwitch =
                         new CatalogSwitch(context, new FlinkStandbyStates(this, request, state, runner.checkpoints()));
                 EmbeddedCoordinatorHost host =
-                        new EmbeddedCoordinatorHost(context, folder, runner, catalogSwitch::advance, stop)) {
+                        new EmbeddedCoordinatorHost(context, folder, runner, catalogSwitch, stop)) {
             EmbeddedJobSupervisor supervisor = new EmbeddedJobSupervisor(host, runner, catalogSwitch);
             return host.outages()
                     .runWithRestarts(

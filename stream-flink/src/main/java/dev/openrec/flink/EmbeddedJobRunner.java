@@ -136,6 +136,8 @@ final class EmbeddedJobRunner implements Closeable {
         Configuration settings = new Configuration()
                 .set(CoreOptions.DEFAULT_PARALLELISM, parallelism)
                 .set(RestartStrategyOptions.RESTART_STRATEGY, "none")
+                // A savepoint, and the first checkpoint of an attempt, copy the whole state.
+                .set(CheckpointingOptions.CHECKPOINTING_TIMEOUT, LoopbackMiniCluster.LONG_TIMEOUT)
                 .set(
                         CheckpointingOptions.CHECKPOINTS_DIRECTORY,
                         FileLocation.of(checkpoints.folder().toFile()).text())

@@ -27,16 +27,18 @@ final class EmbeddedJobSupervisor {
         this.catalogSwitch = catalogSwitch;
     }
 
-    /** Runs the job from its latest checkpoint, and returns whether everything that it read was published. */
-    boolean runAttempt(FlinkJobSpec ofCatalogInUse) throws IOException {
-        catalogSwitch.promoteIfReadyFor(host.folder().catalog());
+    /**
+     * Runs the job from its latest checkpoint, and returns whether everything that it read was published.
+     *
+     * @param specForNewState has the layout of the catalog in use. A checkpoint has that of the catalog last served.
+     */
+    boolean runAttempt(FlinkJobSpec specForNewState) throws IOException {
+        catalogSwitch.promoteIfReady(host.folder());
         checkpoints.deleteOlderAttempts();
         Optional<Path> restored = checkpoints.latest();
-        // A promoted state was made for the catalog in use. Any other was made for the catalog that was served last.
-        FlinkJobSpec spec = restored.filter(checkpoint -> !checkpoints.isPromoted(checkpoint))
-                .flatMap(checkpoint -> host.folder().servedCatalog())
-                .map(ofCatalogInUse::withLayoutFor)
-                .orElse(ofCatalogInUse);
+        FlinkJobSpec spec = restored.flatMap(checkpoint -> host.folder().servedCatalog())
+                .map(specForNewState::withLayoutFor)
+                .orElse(specForNewState);
         lastCommitBeforeAttempt = host.context().metrics().lastCheckpoint();
         needsOlderAttempt = true;
         try {

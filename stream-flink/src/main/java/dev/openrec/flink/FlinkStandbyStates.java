@@ -38,7 +38,7 @@ record FlinkStandbyStates(
         EmbeddedJobRunner runner = new EmbeddedJobRunner(folder, engine.parallelism());
         try (LeasedDataFolder history = LeasedDataFolder.forBackgroundWork(request.data(), background.progress());
                 EmbeddedCoordinatorHost host =
-                        new EmbeddedCoordinatorHost(background, history, runner, awaited -> false, cancelled)) {
+                        new EmbeddedCoordinatorHost(background, history, runner, null, cancelled)) {
             FlinkJobSpec spec = FlinkJobSpec.ofStandby(host.runId(), request, engine.flushInterval(), catalog);
             return runner.runToSavepoint(spec, folder, cancelled);
         } catch (Exception e) {

@@ -32,6 +32,9 @@ import org.apache.flink.shaded.netty4.io.netty.channel.ChannelInboundHandler;
 
 /** A Flink MiniCluster that listens only on loopback, and keeps all its files in one folder. */
 final class LoopbackMiniCluster extends MiniCluster {
+    /** Replaces those of Flink's timeouts that only a suspended process or a very large state would reach. */
+    static final Duration LONG_TIMEOUT = Duration.ofDays(1);
+
     private static final String LOOPBACK = "127.0.0.1";
     private static final long ROCKSDB_MEBIBYTES_PER_SLOT = 256;
 
@@ -89,8 +92,9 @@ final class LoopbackMiniCluster extends MiniCluster {
                 .set(TaskManagerOptions.NETWORK_MEMORY_MAX, networkMemory(slots))
                 // The job manager and task manager share a process, so neither can be lost alone. A suspended process
                 // must not time out when it continues.
-                .set(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT, Duration.ofDays(1))
-                .set(RpcOptions.ASK_TIMEOUT_DURATION, Duration.ofMinutes(10))
+                .set(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT, LONG_TIMEOUT)
+                // The call that asks for a savepoint lasts until the savepoint is complete.
+                .set(RpcOptions.ASK_TIMEOUT_DURATION, LONG_TIMEOUT)
                 .set(WebOptions.TMP_DIR, work.toString())
                 .set(ClusterOptions.PROCESS_WORKING_DIR_BASE, work.toString());
         // Flink splits the temporary directories setting at commas and colons, so such a path cannot be used there.

@@ -54,7 +54,7 @@ public final class LightEngineSupervisor {
     }
 
     private boolean runAttempt() {
-        catalogSwitch.promoteIfReadyFor(folder.catalog());
+        catalogSwitch.promoteIfReady(folder);
         try (TopicConsumer topics = stores.topics().get();
                 StreamRedisStore serving = stores.serving().get();
                 HBaseEntityTables rows =

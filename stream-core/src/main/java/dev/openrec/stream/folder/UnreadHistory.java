@@ -38,10 +38,10 @@ public final class UnreadHistory {
     }
 
     /** Checks and lists all of history for an empty standby state. */
-    public static UnreadHistory ofStandbyState(StreamDataFolder folder, KnownHistoryFiles none) {
+    public static UnreadHistory ofStandbyState(StreamDataFolder folder, KnownHistoryFiles known) {
         StreamDataFolder.ListedHistory history = folder.listHistory(HistoryLossPolicy.FAIL, file -> false);
-        none.setFolderVersion(history.folderVersion());
-        return new UnreadHistory(folder, none, history.files(), ProgressListener.SILENT);
+        known.setFolderVersion(history.folderVersion());
+        return new UnreadHistory(folder, known, history.files(), ProgressListener.SILENT);
     }
 
     /**

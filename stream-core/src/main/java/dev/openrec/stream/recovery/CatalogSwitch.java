@@ -4,6 +4,7 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.time.Backoff;
+import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.metrics.StreamMetrics.Store;
 import dev.openrec.stream.runtime.IntervalTimer;
@@ -80,7 +81,7 @@ public final class CatalogSwitch implements AutoCloseable {
 
     /**
      * Starts, repeats or cancels the background work, and returns whether the new state is ready. The engine must then
-     * end its attempt, and begin the next one with {@link #promoteIfReadyFor}.
+     * end its attempt, and begin the next one with {@link #promoteIfReady}.
      *
      * <p>A failure of the work is reported as a problem, and the work is repeated. Only a run that stops when it has
      * caught up fails instead, since it would otherwise never end.
@@ -108,11 +109,16 @@ public final class CatalogSwitch implements AutoCloseable {
         return work.hasSucceeded();
     }
 
-    /** Makes the standby state the live one, if it is ready and suits the catalog. Call it only between two attempts. */
-    public synchronized void promoteIfReadyFor(Catalog catalog) {
-        if (work == null || !work.hasSucceeded() || !work.suits(catalog)) {
+    /**
+     * Makes the standby state the live one, if it is ready and suits the catalog in use. Call it only between two
+     * attempts.
+     */
+    public synchronized void promoteIfReady(StreamDataFolder folder) {
+        Catalog inUse = folder.catalog();
+        if (work == null || !work.hasSucceeded() || !work.suits(inUse)) {
             return;
         }
+        ServedCatalog.recordPromotion(folder, inUse);
         StandbyState standby = work.result.join();
         forgetWork();
         try {

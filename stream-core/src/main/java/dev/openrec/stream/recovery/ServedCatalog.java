@@ -27,7 +27,7 @@ public final class ServedCatalog {
         this.recorded = folder.servedActivation();
         CatalogActivation inUse = folder.catalogActivation();
         this.served =
-                inUse.stamp().equals(catalog.stamp()) ? inUse : CatalogActivation.of(catalog.stamp(), recordedId());
+                inUse.stamp().equals(catalog.stamp()) ? inUse : CatalogActivation.of(catalog.stamp(), idOf(recorded));
     }
 
     /**
@@ -39,6 +39,14 @@ public final class ServedCatalog {
         return stateSuits.test(inUse)
                 ? inUse
                 : folder.servedCatalog().filter(stateSuits).orElse(inUse);
+    }
+
+    /**
+     * Records that the live state is being replaced with one for this catalog. From then on {@link #choose} finds the
+     * catalog, even if the stream is killed or the user changes the catalog before the next attempt has begun.
+     */
+    static void recordPromotion(StreamDataFolder folder, Catalog catalog) {
+        folder.recordServed(CatalogActivation.of(catalog.stamp(), idOf(folder.servedActivation())));
     }
 
     /**
@@ -59,7 +67,7 @@ public final class ServedCatalog {
 
     /** Whether batch jobs may have written under another catalog since the stream last published every key. */
     boolean isNewActivation() {
-        return !served.id().equals(recordedId());
+        return !served.id().equals(idOf(recorded));
     }
 
     /** @throws RestartRequiredException if the data folder has been given a catalog that the attempt's state suits */
@@ -80,7 +88,7 @@ public final class ServedCatalog {
         return new RestartRequiredException("Switching to " + next.stamp() + ".");
     }
 
-    private String recordedId() {
+    private static String idOf(Optional<CatalogActivation> recorded) {
         return recorded.orElse(CatalogActivation.INITIAL).id();
     }
 }

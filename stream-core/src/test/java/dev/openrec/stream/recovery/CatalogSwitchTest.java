@@ -31,14 +31,14 @@ class CatalogSwitchTest {
     void theStateIsReadyOnlyOnceTheBackgroundWorkHasEndedAndSuitsAnyCatalogOfItsLayout() {
         Catalog restamped = new Catalog(21, "restamped", WITH_LAYOUT_B.features());
         assertThat(catalogSwitch.advance(Optional.of(WITH_LAYOUT_B))).isFalse();
-        catalogSwitch.promoteIfReadyFor(WITH_LAYOUT_B);
+        promoteWhileUsing(WITH_LAYOUT_B);
 
         runBackgroundTasks();
 
         assertThat(catalogSwitch.advance(Optional.of(restamped))).isTrue();
-        catalogSwitch.promoteIfReadyFor(WITH_LAYOUT_A);
+        promoteWhileUsing(WITH_LAYOUT_A);
         assertThat(work).containsExactly("made 20");
-        catalogSwitch.promoteIfReadyFor(restamped);
+        promoteWhileUsing(restamped);
         assertThat(work).containsExactly("made 20", "promoted 20", "deleted 20");
     }
 
@@ -70,9 +70,29 @@ class CatalogSwitchTest {
         stores.clock.advance(Duration.ofMinutes(1));
         catalogSwitch.advance(Optional.of(WITH_LAYOUT_B));
         runBackgroundTasks();
-        catalogSwitch.promoteIfReadyFor(WITH_LAYOUT_B);
+        promoteWhileUsing(WITH_LAYOUT_B);
         assertThat(work).contains("promoted 20");
         assertThat(stores.context.metrics().problems()).isEmpty();
+    }
+
+    @Test
+    void aPromotedStateIsServedEvenIfTheUserGoesBackBeforeTheNextAttemptHasBegun() {
+        new ServedCatalog(stores.folder, WITH_LAYOUT_A).record();
+        catalogSwitch.advance(Optional.of(WITH_LAYOUT_B));
+        runBackgroundTasks();
+        promoteWhileUsing(WITH_LAYOUT_B);
+
+        stores.folder.use(WITH_LAYOUT_A);
+
+        assertThat(ServedCatalog.choose(stores.folder, WITH_LAYOUT_B::equals)).isEqualTo(WITH_LAYOUT_B);
+        ServedCatalog served = new ServedCatalog(stores.folder, WITH_LAYOUT_B);
+        served.record();
+        assertThat(served.awaited()).contains(WITH_LAYOUT_A);
+    }
+
+    private void promoteWhileUsing(Catalog catalog) {
+        stores.folder.use(catalog);
+        catalogSwitch.promoteIfReady(stores.folder);
     }
 
     private StandbyState prepare(Catalog catalog, StreamContext background, StopSignal cancelled) throws IOException {

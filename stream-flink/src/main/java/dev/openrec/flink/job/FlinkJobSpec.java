@@ -50,7 +50,7 @@ public record FlinkJobSpec(
         /** Makes the state for a new catalog from history, and publishes nothing. It shares a process with a serving job. */
         STANDBY(4);
 
-        /** The job's buffers take this many times less of the heap than a serving job's. */
+        /** Divides the share of the heap that the job's buffers may take. */
         private final int heapDivisor;
 
         Role(int heapDivisor) {
