@@ -233,6 +233,26 @@ class CatalogIT extends StreamTestBase {
         assertServesTheRecountAt(Instant.now().getEpochSecond());
     }
 
+    /** With so little history, the standby job has read it all before Flink has started every task. */
+    @Test
+    void flinkSwitchesBackAndForthOnAlmostNoHistory() throws Exception {
+        Path catalog = CustomFeatureFixtures.asVersion(19).writeIn(fixture.sandbox.folder);
+        fixture.send("event", fixture.clicks(0, 1));
+        CommandProcess stream = fixture.start("--engine", "flink");
+        stream.await(() -> fixture.clickCount() == 1);
+
+        for (int version : List.of(19, 18, 19)) {
+            fixture.run("catalog --use", version == 19 ? catalog : "built-in").succeeded();
+            stream.await(() -> userSnapshot().path("catalogVersion").asInt() == version
+                    || stream.errSoFar().contains("Cannot make"));
+            assertThat(stream.errSoFar()).doesNotContain("Cannot make", "made again");
+        }
+
+        stream.signal("TERM");
+        stream.finish().succeeded();
+        assertThat(fixture.clickCount()).isEqualTo(1);
+    }
+
     @Test
     void changingTheCatalogNeedsTheBatchLockAndAQueuedJobUsesTheNewCatalog() throws Exception {
         fixture.sandbox.addRandomHistory(1, "dt=2026-09-01/part-0");

@@ -30,6 +30,8 @@ final class StandbyCoordinatorLoop implements AutoCloseable {
     private final UnreadHistory unread;
     private final HistoryReadAssigner history;
     private final Set<Long> startedCheckpoints = new HashSet<>();
+    /** Flink refuses a savepoint until every task is running, and a completed checkpoint shows that they all are. */
+    private boolean hasCheckpoint;
 
     StandbyCoordinatorLoop(FlinkJobSpec spec, CoordinatorHost host, SourceReaderRegistry readers) {
         this.host = host;
@@ -45,6 +47,10 @@ final class StandbyCoordinatorLoop implements AutoCloseable {
         try {
             history.beginSeedLoad(catalog);
             readers.beginWithoutMarker();
+            // A seed asks for its own checkpoint once it has been read.
+            if (!history.refusesCheckpoints()) {
+                host.requestCheckpoint();
+            }
             unread.readInRounds(host.context().metrics(), this::readUnread);
             host.endJob(JobOutcome.NOT_ALL_PUBLISHED);
         } catch (RuntimeException e) {
@@ -62,7 +68,7 @@ final class StandbyCoordinatorLoop implements AutoCloseable {
 
     private void readUnread() {
         try {
-            while (!history.hasReadAll()) {
+            while (!hasCheckpoint || !history.hasReadAll()) {
                 if (readers.isClosed()) {
                     throw new CancellationException();
                 }
@@ -78,6 +84,7 @@ final class StandbyCoordinatorLoop implements AutoCloseable {
         if (notification instanceof CheckpointStarted start) {
             startedCheckpoints.add(start.checkpoint());
         } else if (notification instanceof CheckpointCompleted done && startedCheckpoints.remove(done.checkpoint())) {
+            hasCheckpoint = true;
             history.endSeedLoad();
         } else if (notification instanceof FromReader from
                 && from.event() instanceof ReaderToCoordinatorEvent.FileRead read) {
