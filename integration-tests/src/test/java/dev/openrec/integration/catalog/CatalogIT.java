@@ -233,6 +233,27 @@ class CatalogIT extends StreamTestBase {
         assertServesTheRecountAt(Instant.now().getEpochSecond());
     }
 
+    /** The old state writes nothing to the new tables, so every row there comes from the standby state. */
+    @Test
+    void flinksStandbyStateWritesEveryHBaseRowAgain() throws Exception {
+        fixture.sandbox.addRandomHistory(1, "dt=2026-09-01/part-0");
+        fixture.run("catalog --use", CustomFeatureFixtures.asVersion(19).writeIn(fixture.sandbox.folder))
+                .succeeded();
+        fixture.run("rebuild").succeeded();
+        fixture.useHBase();
+        fixture.send("event", fixture.clicks(0, 3));
+        fixture.catchUpOn("flink").succeeded();
+        fixture.useHBase();
+        fixture.run("catalog --use built-in").succeeded();
+
+        assertThat(fixture.catchUpOn("flink").succeeded().err())
+                .contains("In the background: Loading generation")
+                .doesNotContain("made again");
+
+        assertThat(fixture.rows("event")).isNotEmpty();
+        fixture.assertServesItsHistory();
+    }
+
     /** With so little history, the standby job has read it all before Flink has started every task. */
     @Test
     void flinkSwitchesBackAndForthOnAlmostNoHistory() throws Exception {
