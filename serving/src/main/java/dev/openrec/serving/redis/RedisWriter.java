@@ -35,10 +35,6 @@ import org.jspecify.annotations.Nullable;
 public final class RedisWriter implements AutoCloseable {
     private final RedisCommandQueue queue;
     private final RedisWriteCommands commands;
-    private final long revision;
-
-    /** Null for a stream. */
-    private final @Nullable FenceScriptArguments fence;
 
     /** Null unless the writer is {@linkplain #restoring restoring}. */
     private @Nullable RedisWriteCombiner combiner;
@@ -47,8 +43,6 @@ public final class RedisWriter implements AutoCloseable {
     RedisWriter(RedisCommandQueue queue, long revision, @Nullable FenceScriptArguments fence) {
         this.queue = queue;
         this.commands = new RedisWriteCommands(revision, fence);
-        this.revision = revision;
-        this.fence = fence;
     }
 
     /** Opens a batch job's writer. {@code writesPerSecond} is infinite for no limit. */
@@ -106,7 +100,7 @@ public final class RedisWriter implements AutoCloseable {
     /** Works as {@link #write}, and is faster for a writer that is {@linkplain #restoring restoring}. */
     public void writeSnapshot(Snapshot snapshot, Consumer<WriteOutcome> onOutcome) {
         String key = RedisKeys.snapshot(snapshot.entity());
-        byte[] json = snapshot.storedJson(revision);
+        byte[] json = snapshot.storedJson(commands.revision());
         if (combiner != null && combiner.expectsMissingKeys()) {
             combiner.addStrings(List.of(key.getBytes(UTF_8), json), () -> commands.ofSnapshot(key, json), onOutcome);
         } else {
@@ -214,6 +208,6 @@ public final class RedisWriter implements AutoCloseable {
     }
 
     private FenceScriptArguments fence() {
-        return requireNonNull(fence);
+        return requireNonNull(commands.fence());
     }
 }
