@@ -42,8 +42,8 @@ record EmbeddedCheckpointFolder(Path folder) {
     }
 
     /**
-     * Makes a savepoint the only checkpoint. This takes only renames, and leaves the old checkpoints beside the place
-     * where the savepoint was.
+     * Makes a savepoint the only checkpoint. It only renames folders, and moves the old checkpoints into the
+     * savepoint's parent folder, which the caller must delete.
      */
     void replaceAllWith(Path savepoint) throws IOException {
         Path replacement = savepoint.resolveSibling("replacement");

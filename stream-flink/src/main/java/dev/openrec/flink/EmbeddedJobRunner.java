@@ -67,7 +67,7 @@ final class EmbeddedJobRunner implements Closeable {
 
     /**
      * Runs a job from an empty state until its coordinator has finished, and returns a savepoint that can be moved. The
-     * savepoint holds RocksDB's own files, so restoring it only copies them. The job ends when this runner is closed.
+     * savepoint holds RocksDB's own files, so a restore only has to copy them. The job ends when this runner is closed.
      *
      * @throws CancellationException if {@code cancelled} is signalled before the savepoint is begun
      */

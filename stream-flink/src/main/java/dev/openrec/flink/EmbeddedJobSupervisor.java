@@ -30,7 +30,7 @@ final class EmbeddedJobSupervisor {
     /**
      * Runs the job from its latest checkpoint, and returns whether everything that it read was published.
      *
-     * @param specForNewState has the layout of the catalog in use. A checkpoint has that of the catalog last served.
+     * @param specForNewState is for the catalog in use. A job with a checkpoint keeps the catalog that was served last.
      */
     boolean runAttempt(FlinkJobSpec specForNewState) throws IOException {
         catalogSwitch.promoteIfReady(host.folder());

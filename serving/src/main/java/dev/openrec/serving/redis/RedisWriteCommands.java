@@ -20,13 +20,13 @@ import redis.clients.jedis.Protocol;
 /**
  * Translates each {@link RedisWrite} into commands.
  *
- * @param revision snapshots are stamped with it
+ * @param revision the revision that snapshots are stamped with
  * @param fence null for a stream
  */
 record RedisWriteCommands(long revision, @Nullable FenceScriptArguments fence) {
     private static final int SCENES_PER_CALL = 200;
 
-    /** Returns the commands of a stream's batch. {@code connection} is used to read what key groups now hold. */
+    /** Returns the commands of a stream's batch. A write of a key group first reads the group's old keys from Redis. */
     List<RedisCommand> ofBatch(List<RedisWrite> writes, RedisConnection connection) {
         List<RedisCommand> commands = new ArrayList<>();
         Map<String, RedisCommand> additionsBySet = new LinkedHashMap<>();

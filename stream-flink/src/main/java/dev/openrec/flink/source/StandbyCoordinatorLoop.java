@@ -47,7 +47,7 @@ final class StandbyCoordinatorLoop implements AutoCloseable {
         try {
             history.beginSeedLoad(catalog);
             readers.beginWithoutMarker();
-            // A seed asks for its own checkpoint once it has been read.
+            // If there is a seed, the checkpoint is requested once the seed has been read.
             if (!history.refusesCheckpoints()) {
                 host.requestCheckpoint();
             }
