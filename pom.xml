@@ -264,6 +264,12 @@
         <version>1.13.0</version>
       </dependency>
       <dependency>
+        <!-- Flink depends on this version too. -->
+        <groupId>org.snakeyaml</groupId>
+        <artifactId>snakeyaml-engine</artifactId>
+        <version>2.6</version>
+      </dependency>
+      <dependency>
         <groupId>org.apache.commons</groupId>
         <artifactId>commons-compress</artifactId>
         <version>1.27.1</version>

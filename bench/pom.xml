@@ -13,6 +13,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.openrec</groupId>
+      <artifactId>openrec-stream-runner</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>

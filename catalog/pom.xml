@@ -24,6 +24,10 @@
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.snakeyaml</groupId>
+      <artifactId>snakeyaml-engine</artifactId>
+    </dependency>
 
     <!-- Hive's JDBC driver, without the server and the second Hadoop that it would bring.
          It also loads Guava, Curator and Commons Lang, which the archive has from Spark. -->

@@ -46,6 +46,10 @@
       <artifactId>commons-lang3</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-text</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.util</groupId>
       <artifactId>java-merge-sort</artifactId>
     </dependency>

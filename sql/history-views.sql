@@ -156,10 +156,15 @@ SELECT event_id,
     THEN IF(abs(CAST(value_text AS DOUBLE)) <= 1e18, CAST(value_text AS DOUBLE), CAST(0 AS DOUBLE))
     ELSE CAST(0 AS DOUBLE) END AS `value`,
   value_text,
-  CASE WHEN price RLIKE '^\\s*[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?\\s*$'
-    THEN CASE WHEN CAST(price AS DOUBLE) BETWEEN 0 AND 1e18 THEN CAST(price AS DOUBLE) END END AS price,
-  IF(category RLIKE '[^\\x00-\\x20]', category, NULL) AS category,
-  IF(subcategory RLIKE '[^\\x00-\\x20]', subcategory, NULL) AS subcategory,
+  coalesce(
+    CASE WHEN price RLIKE '^\\s*[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?\\s*$'
+      THEN CASE WHEN CAST(price AS DOUBLE) BETWEEN 0 AND 1e18 THEN CAST(price AS DOUBLE) END END,
+    CASE WHEN top_price RLIKE '^\\s*[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?\\s*$'
+      THEN CASE WHEN CAST(top_price AS DOUBLE) BETWEEN 0 AND 1e18 THEN CAST(top_price AS DOUBLE) END END) AS price,
+  CASE WHEN category RLIKE '[^\\x00-\\x20]' THEN category
+    WHEN top_category RLIKE '[^\\x00-\\x20]' THEN top_category END AS category,
+  CASE WHEN subcategory RLIKE '[^\\x00-\\x20]' THEN subcategory
+    WHEN top_subcategory RLIKE '[^\\x00-\\x20]' THEN top_subcategory END AS subcategory,
   get_json_object(`data`, '$.traceId') AS trace_id,
   get_json_object(`data`, '$.deviceId') AS device_id,
   get_json_object(`data`, '$.requestId') AS request_id,
@@ -172,7 +177,9 @@ FROM (
   SELECT event_id, business_time, `data`, occurred_at, dt,
     get_json_object(`data`, '$.sessionId') AS session_id, get_json_object(`data`, '$.value') AS value_text,
     get_json_object(item_context, '$.price') AS price, get_json_object(item_context, '$.category') AS category,
-    get_json_object(item_context, '$.subcategory') AS subcategory
+    get_json_object(item_context, '$.subcategory') AS subcategory, get_json_object(`data`, '$.price') AS top_price,
+    get_json_object(regexp_replace(`data`, '"category":(?=[\\[{])', '"_shape":'), '$.category') AS top_category,
+    get_json_object(regexp_replace(`data`, '"subcategory":(?=[\\[{])', '"_shape":'), '$.subcategory') AS top_subcategory
   FROM (
     SELECT event_id, business_time, `data`, occurred_at, dt, item_context
     FROM (

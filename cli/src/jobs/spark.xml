@@ -23,6 +23,7 @@
         <include>redis.clients.authentication:redis-authx-core</include>
         <include>org.apache.commons:commons-pool2</include>
         <include>org.json:json</include>
+        <include>org.snakeyaml:snakeyaml-engine</include>
         <include>org.apache.hbase:hbase-shaded-client-byo-hadoop</include>
         <include>io.opentelemetry:*</include>
         <include>io.opentelemetry.semconv:*</include>

@@ -9,14 +9,16 @@ import redis.clients.jedis.Jedis;
  * the large message count, and the names of the benchmarks to run.
  */
 final class Bench {
-    private static final List<String> GROUPS = List.of("stream", "flink", "rebuild", "recovery", "datasets", "recall");
+    private static final List<String> GROUPS =
+            List.of("stream", "flink", "features", "rebuild", "recovery", "datasets", "recall");
 
     private Bench() {}
 
     public static void main(String[] args) throws Exception {
         List<String> groups = args.length > 6 ? List.of(args).subList(6, args.length) : GROUPS;
         if (!GROUPS.containsAll(groups)) {
-            BenchmarkResultTable.note("Usage: bench/run [stream] [flink] [rebuild] [recovery] [datasets] [recall]");
+            BenchmarkResultTable.note(
+                    "Usage: bench/run [stream] [flink] [features] [rebuild] [recovery] [datasets] [recall]");
             System.exit(2);
         }
         int redisPort = Integer.parseInt(args[3]);
@@ -32,6 +34,11 @@ final class Bench {
             if (groups.contains("flink")) {
                 new FlinkBenchmark(setup, table, small, large).run();
             }
+            if (groups.contains("features")) {
+                new CustomFeatureBenchmark(setup, table).run(small, large);
+                new HotItemBenchmark(setup.work(), table).run(small);
+            }
+
             if (groups.contains("rebuild")) {
                 new RebuildBenchmark(setup, table, small, large).run();
             }

@@ -23,9 +23,10 @@ import java.util.UUID;
  * regenerated.
  *
  * @param hotShare the fraction of events that are redirected to one hot item
+ * @param brands how many brands the items have, in {@code extFields.brand}; 0 for none
  */
 record BenchmarkWorkload(
-        long seed, int size, Instant start, Instant end, double hotShare, BenchmarkPopulation population) {
+        long seed, int size, Instant start, Instant end, double hotShare, BenchmarkPopulation population, int brands) {
     /** Each run of this many messages is split at random into two visits. */
     private static final int MESSAGES_IN_TWO_VISITS = 12;
 
@@ -46,12 +47,16 @@ record BenchmarkWorkload(
     record GeneratedMessage(Kind kind, String user, String item, long time, byte[] json) {}
 
     BenchmarkWorkload(long seed, int size, Instant start, Instant end, double hotShare) {
-        this(seed, size, start, end, hotShare, BenchmarkPopulation.PLAIN);
+        this(seed, size, start, end, hotShare, BenchmarkPopulation.PLAIN, 0);
+    }
+
+    BenchmarkWorkload withBrands(int count) {
+        return new BenchmarkWorkload(seed, size, start, end, hotShare, population, count);
     }
 
     static BenchmarkWorkload upToNow(BenchmarkPopulation population, int size, int days) {
         Instant now = Instant.now();
-        return new BenchmarkWorkload(1, size, now.minus(Duration.ofDays(days)), now, 0, population);
+        return new BenchmarkWorkload(1, size, now.minus(Duration.ofDays(days)), now, 0, population, 0);
     }
 
     static BenchmarkWorkload ofNinetyDays(int size, double hotShare) {
@@ -133,7 +138,8 @@ record BenchmarkWorkload(
                 + "\",\"scene\":\"" + SCENES.get(random.nextInt(SCENES.size())) + "\",\"type\":\"" + action
                 + "\",\"value\":\"" + (action.equals("stay") ? 1 + random.nextInt(300) : 1) + "\",\"time\":\"" + time
                 + "\",\"position\":" + random.nextInt(20) + ",\"isLogin\":true"
-                + ",\"extFields\":{\"_openrecItemContext\":{\"category\":\"category" + item % 30
+                + ",\"extFields\":{" + (brands == 0 ? "" : "\"brand\":\"brand" + item % brands + "\",")
+                + "\"_openrecItemContext\":{\"category\":\"category" + item % 30
                 + "\",\"subcategory\":\"subcategory" + item % 150
                 + "\",\"price\":" + BigDecimal.valueOf(cents, 2) + "}}}}";
         return new GeneratedMessage(kind, user, "i" + item, time, json.getBytes(UTF_8));

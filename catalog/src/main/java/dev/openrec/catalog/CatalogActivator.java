@@ -7,6 +7,8 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.catalog.CatalogCompiler;
 import dev.openrec.core.catalog.ParsedCatalogFile;
+import dev.openrec.core.custom.CustomFeatureCompiler;
+import dev.openrec.core.custom.CustomFeatureDefinitions;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.history.folder.DataFolder;
@@ -31,14 +33,17 @@ public record CatalogActivator(DataFolder data, LoadedCatalog given) {
      *
      * @param before the stamp of the catalog that was in use
      * @param changed the features that are new, or whose formula has changed
-     * @param rebuildsStreamState whether a stream must rebuild its state from history
+     * @param rebuildsStreamState whether a stream must rebuild its state
+     * @param readsAllHistory whether the features read other event fields than before, which only history has
      */
     public record Plan(
             CatalogDriftCheckResult check,
             CatalogStamp before,
+            CatalogStamp after,
             List<FeatureListingRow> changed,
             List<String> removed,
             boolean rebuildsStreamState,
+            boolean readsAllHistory,
             boolean streamIsRunning,
             boolean hasHistory) {
         public boolean isRefused() {
@@ -48,22 +53,28 @@ public record CatalogActivator(DataFolder data, LoadedCatalog given) {
 
     public Plan plan(Instant now) throws IOException {
         FeatureCatalogStore catalogs = new FeatureCatalogStore(data);
+        LoadedCatalog loaded = given.withCurrent(catalogs);
         CatalogStamp before = catalogs.stampInUse();
         // If the old catalog's file is damaged, compare with the built-in catalog, so that it can still be replaced.
-        Catalog old = new CatalogCompiler(catalogs.find(before).orElseGet(ParsedCatalogFile::builtIn)).catalog();
-        Catalog next = new CatalogCompiler(given.file()).catalog();
+        Catalog old = new CustomFeatureCompiler(
+                        new CatalogCompiler(catalogs.find(before).orElseGet(ParsedCatalogFile::builtIn)).catalog(),
+                        catalogs.findCustomFeatures(before).orElse(CustomFeatureDefinitions.NONE))
+                .catalog();
+        Catalog next = loaded.compile().catalog();
         Set<FeatureListingRow> rowsBefore = new LinkedHashSet<>(FeatureListingRow.of(old));
         List<FeatureListingRow> rows = FeatureListingRow.of(next);
         Set<String> ids = rows.stream().map(FeatureListingRow::id).collect(Collectors.toSet());
         return new Plan(
-                CatalogDefinitionCheck.of(given, catalogs),
+                CatalogDefinitionCheck.of(loaded, catalogs),
                 before,
+                loaded.stamp(),
                 rows.stream().filter(row -> !rowsBefore.contains(row)).toList(),
                 rowsBefore.stream()
                         .map(FeatureListingRow::id)
                         .filter(id -> !ids.contains(id))
                         .toList(),
                 !old.stateLayout().equals(next.stateLayout()),
+                !old.projection().layout().equals(next.projection().layout()),
                 JobWorkspace.liveStreamLeaseIn(data, now).isPresent(),
                 data.history().exists());
     }
@@ -77,7 +88,12 @@ public record CatalogActivator(DataFolder data, LoadedCatalog given) {
             try (JobWorkspace workspace = JobWorkspace.openForBatchJob(data, whenBusy, progress)) {
                 Plan plan = plan(clock.instant());
                 if (!plan.isRefused()) {
-                    new FeatureCatalogStore(data).use(workspace, given.file().stamp(), given.bytes());
+                    FeatureCatalogStore catalogs = new FeatureCatalogStore(data);
+                    catalogs.use(
+                            workspace,
+                            plan.after().ofFile(),
+                            given.bytes(),
+                            given.withCurrent(catalogs).custom().definitions());
                 }
                 return plan;
             }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.cli.output.ConsolePrinter;
+import dev.openrec.core.feature.CatalogStamp;
+import dev.openrec.core.feature.EntityKind;
 import dev.openrec.history.files.FileLocation;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -67,8 +69,11 @@ class JsonFieldsTest {
             return generic.getRawType() == Set.class ? Set.of(first) : List.of(first);
         }
         Class<?> plain = (Class<?>) type;
-        if (SCALARS.containsKey(plain)) {
-            return SCALARS.get(plain);
+        if (plain == EntityKind.class || plain == CatalogStamp.class) {
+            return plain == EntityKind.class ? EntityKind.USER : new CatalogStamp(1, "s");
+        }
+        if (SCALARS.containsKey(plain) || plain == Object.class) {
+            return SCALARS.getOrDefault(plain, 0.5);
         }
         return plain.isEnum() ? plain.getEnumConstants()[0] : sampleRecord(plain);
     }

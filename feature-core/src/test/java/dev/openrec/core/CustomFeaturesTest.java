@@ -7,10 +7,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.catalog.CatalogCompiler;
 import dev.openrec.core.catalog.ParsedCatalogFile;
 import dev.openrec.core.feature.AsOfTime;
-import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.message.CustomEventFields;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.core.state.AddOrRetract;
@@ -66,7 +66,7 @@ class CustomFeaturesTest {
         for (long seed = 0; seed < 20; seed++) {
             Random random = new Random(seed);
             CountingCellStore cells = new CountingCellStore();
-            EntityFeatureState state = new EntityFeatureState(catalog, USER, cells);
+            EntityFeatureState state = EntityFeatureState.open(catalog, USER, cells);
             List<Integer> live = new ArrayList<>();
             for (int step = 0; step < 400 || !live.isEmpty(); step++) {
                 if (live.isEmpty() || (step < 400 && random.nextInt(3) > 0)) {
@@ -101,7 +101,7 @@ class CustomFeaturesTest {
     @Test
     void anExtremeCostsTheLogarithmOfItsValues() {
         CountingCellStore cells = new CountingCellStore();
-        EntityFeatureState state = new EntityFeatureState(catalog, USER, cells);
+        EntityFeatureState state = EntityFeatureState.open(catalog, USER, cells);
         int most = 0;
         for (int i = 0; i < 40_000; i++) {
             cells.accesses = 0;
@@ -116,12 +116,6 @@ class CustomFeaturesTest {
         assertThat(most).isLessThan(300);
     }
 
-    @Test
-    void theBuiltInStateKeepsTheLayoutThatReleasedStreamsStored() {
-        assertThat(BuiltInFeatures.CATALOG.stateLayout()).isEqualTo("user=[CATEGORY, SUBCATEGORY] item=[] session=[]");
-        assertThat(catalog.stateLayout()).contains("item=[]+distinct_count:category+distinct_count:day:5:click+");
-    }
-
     private static Event click(int price) {
         return new Event(
                 "u",
@@ -134,6 +128,7 @@ class CustomFeaturesTest {
                 BigDecimal.valueOf(price),
                 null,
                 null,
-                List.of());
+                List.of(),
+                CustomEventFields.NONE);
     }
 }

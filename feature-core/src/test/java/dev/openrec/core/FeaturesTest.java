@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.EventsDigest;
+import dev.openrec.core.message.CustomEventFields;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.testkit.SnapshotAssertions;
@@ -71,18 +72,18 @@ class FeaturesTest {
         var one = BigDecimal.ONE;
         var ten = BigDecimal.TEN;
         List<Event> events = List.of(
-                new Event("x", "i", "s", "c", "a", 1, one, one, "k", "l", List.of()),
-                new Event("u", "x", "s", "c", "a", 1, one, one, "k", "l", List.of()),
-                new Event("u", "i", "x", "c", "a", 1, one, one, "k", "l", List.of()),
-                new Event("u", "i", "s", "x", "a", 1, one, one, "k", "l", List.of()),
-                new Event("u", "i", "s", "c", "x", 1, one, one, "k", "l", List.of()),
-                new Event("u", "i", "s", "c", "a", 2, one, one, "k", "l", List.of()),
-                new Event("u", "i", "s", "c", "a", 1, ten, one, "k", "l", List.of()),
-                new Event("u", "i", "s", "c", "a", 1, one, ten, "k", "l", List.of()),
-                new Event("u", "i", "s", "c", "a", 1, one, one, "x", "l", List.of()),
-                new Event("u", "i", "s", "c", "a", 1, one, one, "k", "x", List.of()),
-                new Event("u", "i", "s", "c", "a", 1, one, one, "k", "l", List.of("x")),
-                new Event("u", "i", "s", "c", "a", 1, one, one, "k", "l", List.of()));
+                new Event("x", "i", "s", "c", "a", 1, one, one, "k", "l", List.of(), CustomEventFields.NONE),
+                new Event("u", "x", "s", "c", "a", 1, one, one, "k", "l", List.of(), CustomEventFields.NONE),
+                new Event("u", "i", "x", "c", "a", 1, one, one, "k", "l", List.of(), CustomEventFields.NONE),
+                new Event("u", "i", "s", "x", "a", 1, one, one, "k", "l", List.of(), CustomEventFields.NONE),
+                new Event("u", "i", "s", "c", "x", 1, one, one, "k", "l", List.of(), CustomEventFields.NONE),
+                new Event("u", "i", "s", "c", "a", 2, one, one, "k", "l", List.of(), CustomEventFields.NONE),
+                new Event("u", "i", "s", "c", "a", 1, ten, one, "k", "l", List.of(), CustomEventFields.NONE),
+                new Event("u", "i", "s", "c", "a", 1, one, ten, "k", "l", List.of(), CustomEventFields.NONE),
+                new Event("u", "i", "s", "c", "a", 1, one, one, "x", "l", List.of(), CustomEventFields.NONE),
+                new Event("u", "i", "s", "c", "a", 1, one, one, "k", "x", List.of(), CustomEventFields.NONE),
+                new Event("u", "i", "s", "c", "a", 1, one, one, "k", "l", List.of("x"), CustomEventFields.NONE),
+                new Event("u", "i", "s", "c", "a", 1, one, one, "k", "l", List.of(), CustomEventFields.NONE));
 
         assertThat(events.stream().map(EventsDigest::of)).doesNotHaveDuplicates();
     }

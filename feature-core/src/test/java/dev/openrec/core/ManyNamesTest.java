@@ -11,6 +11,7 @@ import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.fold.BatchSnapshotAggregator;
+import dev.openrec.core.message.CustomEventFields;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.core.state.AddOrRetract;
@@ -32,7 +33,7 @@ class ManyNamesTest {
     private static final EntityRef USER = new EntityRef(EntityKind.USER, "u");
 
     private final CountingCellStore cells = new CountingCellStore();
-    private final EntityFeatureState state = new EntityFeatureState(BuiltInFeatures.CATALOG, USER, cells);
+    private final EntityFeatureState state = EntityFeatureState.open(BuiltInFeatures.CATALOG, USER, cells);
 
     @Test
     void bothEnginesAndTheRecountAgreeOnEitherSideOfTheBudget() {
@@ -102,6 +103,18 @@ class ManyNamesTest {
 
     private static Event event(String action, String category, int secondsAgo) {
         BigDecimal one = BigDecimal.ONE;
-        return new Event("u", "i", null, "home", action, NOW - secondsAgo, one, one, category, null, List.of());
+        return new Event(
+                "u",
+                "i",
+                null,
+                "home",
+                action,
+                NOW - secondsAgo,
+                one,
+                one,
+                category,
+                null,
+                List.of(),
+                CustomEventFields.NONE);
     }
 }

@@ -6,6 +6,7 @@ import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.message.CustomEventFields;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.snapshot.TilingPolicy;
@@ -62,7 +63,7 @@ class OneAnswerTest {
             List<Event> kept = events.subList(0, events.size() / 2);
             List<Event> passing = new ArrayList<>(events.subList(kept.size(), events.size()));
             CountingCellStore cells = new CountingCellStore();
-            EntityFeatureState state = new EntityFeatureState(BuiltInFeatures.CATALOG, USER, cells);
+            EntityFeatureState state = EntityFeatureState.open(BuiltInFeatures.CATALOG, USER, cells);
             kept.forEach(event -> state.apply(event, AddOrRetract.ADD));
             byte[] before = state.snapshot(asOf, TilingPolicy.DEFAULT).jsonWithDigest();
             Set<StateCellKey<?>> cellsBefore = Set.copyOf(cells.values.keySet());
@@ -85,7 +86,7 @@ class OneAnswerTest {
     @Test
     void anEventCostsWhatTheEntitysFirstDidAndALogarithmForItsCategories() {
         CountingCellStore cells = new CountingCellStore();
-        EntityFeatureState state = new EntityFeatureState(BuiltInFeatures.CATALOG, USER, cells);
+        EntityFeatureState state = EntityFeatureState.open(BuiltInFeatures.CATALOG, USER, cells);
         state.apply(unlikeAnyOther(0), AddOrRetract.ADD);
         int first = cells.accesses;
         // In each of two facets, a name sifts through at most 16 heap levels, which take 8 accesses each.
@@ -105,6 +106,18 @@ class OneAnswerTest {
 
     private static Event unlikeAnyOther(int i) {
         BigDecimal one = BigDecimal.ONE;
-        return new Event("u", "i" + i, null, "s" + i, "click", NOW - i * 997L, one, one, "c" + i, "d" + i, List.of());
+        return new Event(
+                "u",
+                "i" + i,
+                null,
+                "s" + i,
+                "click",
+                NOW - i * 997L,
+                one,
+                one,
+                "c" + i,
+                "d" + i,
+                List.of(),
+                CustomEventFields.NONE);
     }
 }

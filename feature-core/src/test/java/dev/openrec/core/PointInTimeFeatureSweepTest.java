@@ -14,6 +14,7 @@ import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.message.CustomEventFields;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Message;
@@ -70,7 +71,7 @@ class PointInTimeFeatureSweepTest {
                 String where = "seed " + seed + " at " + moment;
                 recount.seenAt(moment).forEach((key, expected) -> {
                     String[] name = key.split(":", 2);
-                    EntityRef entity = new EntityRef(EntityKind.fromLabel(name[0]), name[1]);
+                    EntityRef entity = new EntityRef(new EntityKind(name[0]), name[1]);
                     PointInTimeFeatureSweep sweep = sweepOf(entity, catalog, sweeps);
                     sweep.moveTo(moment);
                     SnapshotAssertions.assertFeatures(named(catalog, entity, sweep), expected, where + " " + key);
@@ -85,7 +86,7 @@ class PointInTimeFeatureSweepTest {
         for (long seed = 0; seed < 4; seed++) {
             Random random = new Random(seed);
             PointInTimeFeatureSweep sweep = new PointInTimeFeatureSweep(catalog, USER);
-            EntityFeatureState served = new EntityFeatureState(catalog, USER, new CountingCellStore());
+            EntityFeatureState served = EntityFeatureState.open(catalog, USER, new CountingCellStore());
             List<Event> live = new ArrayList<>();
             long time = NOW;
             for (int step = 1; step <= 12_000; step++) {
@@ -162,7 +163,8 @@ class PointInTimeFeatureSweepTest {
                 BigDecimal.valueOf(random.nextInt(5000), 2),
                 "c" + random.nextInt(400),
                 "s" + random.nextInt(3),
-                List.of());
+                List.of(),
+                CustomEventFields.NONE);
     }
 
     /** Returns the changelog in the order in which a sweep applies it. */

@@ -1,7 +1,11 @@
 package dev.openrec.core;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.openrec.core.custom.CustomFeatureCompiler;
+import dev.openrec.core.custom.CustomFeatureDefinitions;
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
@@ -33,12 +37,25 @@ import java.util.stream.Stream;
 final class SimpleEngines {
     private SimpleEngines() {}
 
+    /** Compiles valid definitions on top of the built-in catalog. */
+    static Catalog withCustomFeatures(JsonNode definitions) {
+        CustomFeatureCompiler compiler =
+                new CustomFeatureCompiler(BuiltInFeatures.CATALOG, new CustomFeatureDefinitions(definitions));
+        assertThat(compiler.mistakes()).isEmpty();
+        return compiler.catalog();
+    }
+
     static List<Mutation.OfEvent> mutations(List<String> lines) {
+        return mutations(BuiltInFeatures.CATALOG, lines);
+    }
+
+    static List<Mutation.OfEvent> mutations(Catalog catalog, List<String> lines) {
         List<Mutation.OfEvent> mutations = new ArrayList<>();
         for (String line : lines) {
             try {
-                mutations.add((Mutation.OfEvent)
-                        Message.parse(line.getBytes(UTF_8), EntityType.EVENT).mutation());
+                mutations.add((Mutation.OfEvent) catalog.projection()
+                        .apply(Message.parse(line.getBytes(UTF_8), EntityType.EVENT))
+                        .mutation());
             } catch (RejectionException junk) {
                 // Both engines skip invalid messages.
             }
@@ -54,7 +71,7 @@ final class SimpleEngines {
     static List<String> folded(Catalog catalog, List<String> lines, AsOfTime asOf) {
         Map<EntityRef, BatchSnapshotAggregator> folds = new HashMap<>();
         Map<String, Mutation.OfEvent> winners = new HashMap<>();
-        for (Mutation.OfEvent mutation : mutations(lines)) {
+        for (Mutation.OfEvent mutation : mutations(catalog, lines)) {
             winners.merge(mutation.identity(), mutation, (a, b) -> b.version().supersedes(a.version()) ? b : a);
             for (EntityRef entity : EntityRef.namedBy(mutation.event())) {
                 folds.computeIfAbsent(entity, e -> aggregator(catalog, e, asOf, TilingPolicy.DEFAULT));
@@ -76,9 +93,9 @@ final class SimpleEngines {
     static List<String> streamed(Catalog catalog, List<String> lines, AsOfTime asOf) {
         Map<EntityRef, EntityFeatureState> states = new HashMap<>();
         Map<String, Mutation.OfEvent> ledger = new HashMap<>();
-        for (Mutation.OfEvent mutation : mutations(lines)) {
+        for (Mutation.OfEvent mutation : mutations(catalog, lines)) {
             for (EntityRef entity : EntityRef.namedBy(mutation.event())) {
-                states.computeIfAbsent(entity, e -> new EntityFeatureState(catalog, e, new CountingCellStore()));
+                states.computeIfAbsent(entity, e -> EntityFeatureState.open(catalog, e, new CountingCellStore()));
             }
             MutationEffect change = MutationEffect.of(ledger.get(mutation.identity()), mutation);
             ledger.put(mutation.identity(), change.winner());
@@ -93,7 +110,7 @@ final class SimpleEngines {
         return json(states.values().stream().map(state -> state.snapshot(asOf, TilingPolicy.DEFAULT)));
     }
 
-    private static List<String> json(Stream<Snapshot> snapshots) {
+    static List<String> json(Stream<Snapshot> snapshots) {
         return snapshots
                 .map(s -> new String(s.jsonWithDigest(), UTF_8))
                 .sorted()
@@ -101,7 +118,8 @@ final class SimpleEngines {
     }
 
     static BatchSnapshotAggregator aggregator(Catalog catalog, EntityRef entity, AsOfTime asOf, TilingPolicy tiling) {
-        return new BatchSnapshotAggregator(catalog, entity, asOf, tiling, SetCounter::new, MapWeightSums::new);
+        return new BatchSnapshotAggregator(
+                catalog, entity, asOf, tiling, SetCounter::new, MapWeightSums::new, new CountingCellStore().pages());
     }
 
     private static final class MapWeightSums implements PreferenceWeightSums {

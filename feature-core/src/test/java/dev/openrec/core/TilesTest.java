@@ -10,12 +10,14 @@ import dev.openrec.core.feature.ActionFilter;
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.core.feature.EntityKind;
-import dev.openrec.core.feature.EntityKindFeatures;
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.feature.EventProjection;
 import dev.openrec.core.feature.Feature;
 import dev.openrec.core.feature.Formula;
 import dev.openrec.core.fold.BatchSnapshotAggregator;
+import dev.openrec.core.message.CustomEventFields;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.ParsedRedisSnapshot;
 import dev.openrec.core.snapshot.Snapshot;
@@ -98,7 +100,7 @@ class TilesTest {
             List<Event> kept = events(random, seed % 8 == 0 ? 31 * DAY : 0);
             List<Event> passing = events(random, 0);
             CountingCellStore cells = new CountingCellStore();
-            EntityFeatureState state = new EntityFeatureState(CATALOG, USER, cells);
+            EntityFeatureState state = EntityFeatureState.open(CATALOG, USER, cells);
             Stream.concat(kept.stream(), passing.stream()).forEach(event -> state.apply(event, AddOrRetract.ADD));
             passing.forEach(event -> state.apply(event, AddOrRetract.RETRACT));
 
@@ -137,7 +139,7 @@ class TilesTest {
     void anEntityThatIsActiveEverySecondFitsTheBudgetAndIsReadInAFewThousandCells() {
         CountingCellStore cells = new CountingCellStore();
         EntityFeatureState state =
-                new EntityFeatureState(BuiltInFeatures.CATALOG, new EntityRef(EntityKind.ITEM, "i"), cells);
+                EntityFeatureState.open(BuiltInFeatures.CATALOG, new EntityRef(EntityKind.ITEM, "i"), cells);
         for (long age = 0; age < 31 * DAY; age++) {
             long past = age % DAY;
             // Add an event in every second that a window edge can reach, and enough others to split every hour's
@@ -239,7 +241,8 @@ class TilesTest {
                 price,
                 "c" + amount % 700,
                 null,
-                List.of());
+                List.of(),
+                CustomEventFields.NONE);
     }
 
     private static Snapshot folded(List<Event> events, AsOfTime asOf, TilingPolicy tiling) {
@@ -259,6 +262,6 @@ class TilesTest {
                 .forEach((name, seconds) -> features.add(new Feature.Numeric(
                         name,
                         new Formula.Aggregate(Formula.Operator.COUNT, ActionFilter.ALL, Duration.ofSeconds(seconds)))));
-        return new Catalog(19, "more", Map.of(EntityKind.USER, EntityKindFeatures.of(features)));
+        return Catalog.of(new CatalogStamp(19, "more"), Map.of(EntityKind.USER, features), EventProjection.NONE);
     }
 }

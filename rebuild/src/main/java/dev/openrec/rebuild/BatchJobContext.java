@@ -186,7 +186,7 @@ public final class BatchJobContext {
         if (ledger == null) {
             try {
                 GenerationTables tables = tablesBuilder(scanPlan, TableOutput.temporary(workspace))
-                        .buildLedger();
+                        .buildLedger(catalog);
                 ledger = new LedgerDataset(cluster(), workspace.data().root(), tables.buckets());
             } catch (IOException e) {
                 throw OpenrecException.because(

@@ -151,6 +151,7 @@ public record RebuildJob(
                     asOf.isChosen() ? tables.countedUpTo() : context.now().getEpochSecond(),
                     catalog.version(),
                     catalog.sha256(),
+                    catalog.stamp().customFeaturesOrNull(),
                     RebuildGenerationManifest.FeatureColumns.of(catalog),
                     RebuildGenerationCounts.of(tables),
                     tiling.maxBuckets(),

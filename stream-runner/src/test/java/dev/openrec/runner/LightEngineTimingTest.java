@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.CatalogStamp;
+import dev.openrec.core.feature.EventProjection;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
@@ -111,7 +113,10 @@ class LightEngineTimingTest {
                 step -> folder.use(
                         step < STEPS_PER_SECOND
                                 ? BuiltInFeatures.CATALOG
-                                : new Catalog(19, "restamped", BuiltInFeatures.CATALOG.features())));
+                                : new Catalog(
+                                        new CatalogStamp(19, "restamped"),
+                                        BuiltInFeatures.CATALOG.features(),
+                                        EventProjection.NONE)));
         assertThat(redis.served().snapshots().values())
                 .hasSize(2)
                 .allMatch(json -> json.path("catalogVersion").asInt() == 19);
@@ -138,7 +143,8 @@ class LightEngineTimingTest {
                                 .getBytes(UTF_8))
                         .toList());
         stream(2, step -> {});
-        folder.use(new Catalog(19, "restamped", BuiltInFeatures.CATALOG.features()));
+        folder.use(new Catalog(
+                new CatalogStamp(19, "restamped"), BuiltInFeatures.CATALOG.features(), EventProjection.NONE));
         kafka.send(
                 EntityType.EVENT,
                 0,

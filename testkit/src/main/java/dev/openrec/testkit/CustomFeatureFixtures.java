@@ -77,7 +77,7 @@ public final class CustomFeatureFixtures {
                     "category_count",
                     "category",
                     "'distinct_count'",
-                    (events, asOf) -> FeatureRecount.distinct(events, event -> event.context("category"))),
+                    (events, asOf) -> FeatureRecount.distinct(events, event -> event.contextOrTopLevel("category"))),
             added(
                     "price_count",
                     "price",

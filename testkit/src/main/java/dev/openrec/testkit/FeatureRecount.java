@@ -192,8 +192,8 @@ public final class FeatureRecount {
                 case "stay" -> Math.log(1 + Math.max(0, event.value().doubleValue()));
                 default -> 0;
             };
-            if (weight > 0 && !event.context(facet).isBlank()) {
-                weights.merge(event.context(facet), BigDecimal.valueOf(weight), BigDecimal::add);
+            if (weight > 0 && !event.contextOrTopLevel(facet).isBlank()) {
+                weights.merge(event.contextOrTopLevel(facet), BigDecimal.valueOf(weight), BigDecimal::add);
             }
         }
         return weights.entrySet().stream()

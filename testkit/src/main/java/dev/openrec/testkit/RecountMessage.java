@@ -61,12 +61,20 @@ record RecountMessage(
         return textOf(data.path("extFields").path("_openrecItemContext").path(field));
     }
 
+    /** Returns a category or a subcategory, which may also stand at the top level. */
+    String contextOrTopLevel(String field) {
+        return context(field).isBlank() ? text(field) : context(field);
+    }
+
     BigDecimal value() {
         return amount(text("value")).orElse(BigDecimal.ZERO);
     }
 
     Optional<BigDecimal> price() {
-        return amount(context("price")).filter(price -> price.signum() >= 0);
+        return Stream.of(context("price"), text("price"))
+                .flatMap(text -> amount(text).stream())
+                .filter(price -> price.signum() >= 0)
+                .findFirst();
     }
 
     static Optional<BigDecimal> amount(String text) {
@@ -160,7 +168,7 @@ record RecountMessage(
         }
     }
 
-    private static String textOf(JsonNode node) {
+    static String textOf(JsonNode node) {
         return node.isValueNode() && !node.isNull() ? node.asText() : "";
     }
 

@@ -78,7 +78,7 @@ record BucketRefreshTask(AuditTaskConfig config, FileLocation root, Set<EntityKi
                 }
                 // A user's snapshot vouches for the user's sets in later runs, so Redis must have the sets first.
                 sets.repairSetsOf(batch.stream()
-                        .filter(candidate -> candidate.entity().kind() == EntityKind.USER)
+                        .filter(candidate -> candidate.entity().kind().equals(EntityKind.USER))
                         .toList());
                 context.flush();
                 refresh(batch, context);

@@ -144,7 +144,7 @@ final class GenerationLedgerCheck {
                 EntityEvent entry = events.next();
                 long content = hashOf(entry.event(), entry.liveness(), entry.position());
                 recount.eventHashes -= hashOf(content, entity, bucket.bucket().number());
-                if (entity.kind() == EntityKind.USER
+                if (entity.kind().equals(EntityKind.USER)
                         && entry.isLive()
                         && entry.event().time() > countedUpTo) {
                     recount.add("future events", 1);

@@ -1,6 +1,7 @@
 package dev.openrec.backfill.audit;
 
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.feature.EventProjection;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
@@ -44,11 +45,12 @@ record InFlightMutations(List<IdentityChanges> identities) implements Serializab
      * @param before the line of its winner in the earlier listing; null if it had none
      * @param lines one or more lines, each of which supersedes that winner
      */
-    record IdentityChanges(EntityType type, byte @Nullable [] before, List<NewLine> lines) implements Serializable {
+    record IdentityChanges(EntityType type, byte @Nullable [] before, List<NewLine> lines, EventProjection projection)
+            implements Serializable {
         /** Returns the earlier winner, if there is one, followed by the message of each new line. */
         List<Message> versions() {
             return Stream.concat(Stream.ofNullable(before), lines.stream().map(NewLine::bytes))
-                    .map(line -> Message.parseValidated(line, type))
+                    .map(line -> projection.apply(Message.parseValidated(line, type)))
                     .toList();
         }
 
@@ -61,7 +63,11 @@ record InFlightMutations(List<IdentityChanges> identities) implements Serializab
 
     /** Groups the lines of the new files by the Redis keys that they can change. */
     static Map<String, InFlightMutations> byKey(
-            FileLocation history, List<HistoryFile> newFiles, RecomputedServingData earlier, Predicate<String> wanted) {
+            FileLocation history,
+            List<HistoryFile> newFiles,
+            RecomputedServingData earlier,
+            EventProjection projection,
+            Predicate<String> wanted) {
         Map<String, InFlightMutations> byKey = new HashMap<>();
         for (EntityType type : EntityType.values()) {
             Map<String, List<NewLine>> lines = linesByIdentity(history, newFiles, type);
@@ -71,7 +77,8 @@ record InFlightMutations(List<IdentityChanges> identities) implements Serializab
                                     Stream.ofNullable(records.get(identity.getKey()))
                                             .map(LedgerRecord::mutation),
                                     identity.getValue().stream()
-                                            .map(line -> Message.parseValidated(line.bytes(), type)
+                                            .map(line -> projection
+                                                    .apply(Message.parseValidated(line.bytes(), type))
                                                     .mutation()))
                             .flatMap(InFlightMutations::keysNamedBy)
                             .noneMatch(wanted));
@@ -82,7 +89,7 @@ record InFlightMutations(List<IdentityChanges> identities) implements Serializab
                 newLines.removeIf(
                         line -> before != null && !versionOf(line.bytes(), type).supersedes(versionOf(before, type)));
                 if (!newLines.isEmpty()) {
-                    IdentityChanges changes = new IdentityChanges(type, before, newLines);
+                    IdentityChanges changes = new IdentityChanges(type, before, newLines, projection);
                     changes.keysNamed()
                             .filter(wanted)
                             .forEach(key -> byKey.computeIfAbsent(

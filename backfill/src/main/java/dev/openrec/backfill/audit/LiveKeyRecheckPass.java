@@ -111,6 +111,7 @@ record LiveKeyRecheckPass(
                 data().history(),
                 newFiles,
                 recomputed,
+                run.catalog().projection(),
                 key -> observations.values().stream().anyMatch(file -> file.containsKey(key)));
         FileBackedBroadcastMap<InFlightMutations> inFlight = FileBackedBroadcastMap.write(
                 run.staging(), InFlightMutations.class, byKey.entrySet().iterator());

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Runs {@code backfill} on Redis: rewrites the snapshots that are stale, after repairing their users' event sets.
  */
 public record SnapshotRefreshJob(RedisAuditRequest request, Duration olderThan, Scope scope) {
-    /** Selects the entities of these kinds and, unless {@code ids} is null, only those with one of the ids. */
+    /** Selects the entities of these kinds, or of all if there is none, and, unless {@code ids} is null, only those with one of the ids. */
     public record Scope(Set<EntityKind> kinds, @Nullable Set<String> ids) {}
 
     /**
@@ -45,9 +45,10 @@ public record SnapshotRefreshJob(RedisAuditRequest request, Duration olderThan, 
             GenerationTables tables = run.tablesBuilder(run.scanPlan(), TableOutput.temporary(run.workspace()))
                     .buildAll(
                             run.catalog(), ledger -> new AsOfTime.Now(run.now().getEpochSecond()));
+            List<EntityKind> kinds = run.catalog().kindsAmong(scope.kinds());
             RecomputedServingData keys = request.expectedKeys(run, tables);
             List<BucketRefreshTask.Input> inputs =
-                    inputsFor(tables, run.scanPlan().baseTables());
+                    inputsFor(kinds, tables, run.scanPlan().baseTables());
             AuditFindings findings = run.runRedisPass(redis, fence -> {
                 AuditTaskConfig config = request.taskConfig(run.catalog(), keys, fence, actions, null);
                 AuditFindings all = new AuditFindings();
@@ -56,7 +57,7 @@ public record SnapshotRefreshJob(RedisAuditRequest request, Duration olderThan, 
                                 "Refreshing snapshots",
                                 inputs,
                                 new BucketRefreshTask(
-                                        config, request.source().data().root(), scope.kinds(), olderThan)));
+                                        config, request.source().data().root(), Set.copyOf(kinds), olderThan)));
                 return all;
             });
             return new Report(
@@ -69,7 +70,8 @@ public record SnapshotRefreshJob(RedisAuditRequest request, Duration olderThan, 
         });
     }
 
-    private List<BucketRefreshTask.Input> inputsFor(GenerationTables tables, GenerationTables base) {
+    private List<BucketRefreshTask.Input> inputsFor(
+            List<EntityKind> kinds, GenerationTables tables, GenerationTables base) {
         Set<String> ids = scope.ids();
         if (ids == null) {
             return tables.buckets().stream()
@@ -77,7 +79,7 @@ public record SnapshotRefreshJob(RedisAuditRequest request, Duration olderThan, 
                     .toList();
         }
         // The state is sorted by the length of the id first. Lookups in that order read each block only once.
-        Map<Integer, List<EntityRef>> byBucket = scope.kinds().stream()
+        Map<Integer, List<EntityRef>> byBucket = kinds.stream()
                 .flatMap(kind -> ids.stream()
                         .sorted(Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()))
                         .map(id -> new EntityRef(kind, id)))

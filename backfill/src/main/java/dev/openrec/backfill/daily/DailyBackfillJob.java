@@ -28,6 +28,7 @@ import org.apache.spark.api.java.JavaRDD;
  * once. Each step then computes the features of some days, and commits those partitions before the next step
  * begins.
  *
+ * @param kinds empty for every kind of entity
  * @param stepDays how many days are computed together. A killed job loses at most that much work.
  */
 public record DailyBackfillJob(
@@ -69,7 +70,9 @@ public record DailyBackfillJob(
 
     private Report backfill(BatchJobContext run, DayRange complete, ProgressListener progress) throws IOException {
         // Fails early if a feature's name clashes with a column of the table.
-        kinds.forEach(kind -> new DailyFeatureTable(source.data(), kind).columns(run.catalog()));
+        run.catalog()
+                .kindsAmong(kinds)
+                .forEach(kind -> new DailyFeatureTable(source.data(), kind).columns(run.catalog()));
         NavigableMap<LocalDate, DailyFeaturesManifest.EventChecksum> byDay =
                 run.cluster().runStep("Counting each day's events", run.ledger()::eventChecksumsByDay);
         if (byDay.isEmpty() || byDay.firstKey().isAfter(complete.last())) {

@@ -35,7 +35,7 @@ public record DailyBackfillPlan(DayRange days, List<List<DuePartition>> steps, l
         for (LocalDate day : days.toList()) {
             events = events.plus(byDay.getOrDefault(day, EventChecksum.NONE));
             List<DuePartition> due = new ArrayList<>();
-            for (EntityKind kind : job.kinds()) {
+            for (EntityKind kind : catalog.kindsAmong(job.kinds())) {
                 DailyFeatureTable table = new DailyFeatureTable(job.source().data(), kind);
                 Optional<DailyFeatureTable.RewriteReason> fault = table.reasonToRewrite(day, catalog, events);
                 if (fault.isPresent()) {

@@ -21,7 +21,6 @@ import dev.openrec.history.table.ParquetTableWriter;
 import dev.openrec.history.table.PassThroughColumns;
 import dev.openrec.history.table.TableWriter;
 import dev.openrec.rebuild.BatchJobContext;
-import dev.openrec.rebuild.spark.EntityShuffleKey;
 import dev.openrec.rebuild.spark.KeyedShuffle;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -29,12 +28,11 @@ import java.io.Serializable;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.EnumMap;
-import java.util.EnumSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import org.apache.spark.api.java.JavaRDD;
@@ -55,14 +53,14 @@ record MultiDayBackfillStep(BatchJobContext run, List<DailyBackfillPlan.DueParti
 
     /** Groups the events by entity, oldest first. Spark keeps the shuffle's output, so every step can reuse it. */
     static JavaRDD<KeyedShuffle.Group> eventsByEntity(BatchJobContext run, List<DailyBackfillPlan.DuePartition> all) {
-        Set<EntityKind> kinds = EnumSet.copyOf(
+        Set<EntityKind> kinds = Set.copyOf(
                 all.stream().map(partition -> partition.table().kind()).toList());
         long end = EpochTime.lastSecondOf(all.get(all.size() - 1).day());
         return KeyedShuffle.groupAndSort(run.cluster(), run.ledger().liveEventsUpTo(end), (event, records) -> {
             byte[] record = MutationCodec.write(new ByteWriter(96), event).toBytes();
             for (EntityRef entity : EntityRef.namedBy(event)) {
                 if (kinds.contains(entity.kind())) {
-                    records.add(EntityShuffleKey.of(entity), event.time(), record);
+                    records.add(entity.toPartitionKey(), event.time(), record);
                 }
             }
         });
@@ -83,7 +81,7 @@ record MultiDayBackfillStep(BatchJobContext run, List<DailyBackfillPlan.DueParti
         Map<Integer, List<WrittenFile>> written = run.cluster().runStep(name, writing::collect).stream()
                 .collect(Collectors.groupingBy(WrittenFile::partition));
 
-        Map<EntityKind, Long> rows = new EnumMap<>(EntityKind.class);
+        Map<EntityKind, Long> rows = new TreeMap<>();
         for (PartitionSpec partition : specs) {
             // A partition without rows still gets one file, so that readers can learn its columns.
             List<WrittenFile> parts = written.containsKey(partition.index())
@@ -114,7 +112,7 @@ record MultiDayBackfillStep(BatchJobContext run, List<DailyBackfillPlan.DueParti
             Catalog catalog,
             Map<EntityKind, List<PartitionSpec>> byKind,
             KeyedShuffle.Collector rows) {
-        EntityRef entity = EntityShuffleKey.entityOf(group.key());
+        EntityRef entity = EntityRef.fromPartitionKey(group.key());
         PeekingIterator<Event> events =
                 PeekingIterator.mapping(group.records(), record -> MutationCodec.readEvent(new ByteReader(record)));
         PointInTimeFeatureSweep sweep = new PointInTimeFeatureSweep(catalog, entity);

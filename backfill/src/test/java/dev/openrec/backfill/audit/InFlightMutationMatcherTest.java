@@ -3,10 +3,12 @@ package dev.openrec.backfill.audit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.openrec.core.btree.PageStore;
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.feature.EventProjection;
 import dev.openrec.core.fold.BatchSnapshotAggregator;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
@@ -81,7 +83,10 @@ class InFlightMutationMatcherTest {
                         .computeIfAbsent(
                                 mutation.identity(),
                                 absent -> new InFlightMutations.IdentityChanges(
-                                        EntityType.EVENT, before == null ? null : before.line(), new ArrayList<>()))
+                                        EntityType.EVENT,
+                                        before == null ? null : before.line(),
+                                        new ArrayList<>(),
+                                        EventProjection.NONE))
                         .lines()
                         .add(new InFlightMutations.NewLine(
                                 line / LINES, line, newLines.get(line).line()));
@@ -114,7 +119,8 @@ class InFlightMutationMatcherTest {
                 () -> new SpillingDistinctCounter(new File("target")),
                 () -> {
                     throw new AssertionError("Items have no preference features");
-                });
+                },
+                PageStore.NONE);
         events.stream().sorted(Comparator.comparingLong(Event::time).reversed()).forEach(fold::add);
         return fold.finish();
     }

@@ -2,6 +2,7 @@ package dev.openrec.catalog.drift;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.openrec.catalog.yaml.CustomFeatureYamlReader;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.catalog.FeatureDeclaration;
@@ -23,10 +24,26 @@ final class CatalogCopyCheck {
 
     private CatalogCopyCheck() {}
 
-    static CatalogDriftCheckResult of(ParsedCatalogFile catalog, String name) {
+    static CatalogDriftCheckResult of(LoadedCatalog catalog, String name) {
+        byte[] bytes = LoadedCatalog.bytesOf(name);
+        if (CustomFeatureYamlReader.recognizes(name, bytes)) {
+            LoadedCatalog copy =
+                    new LoadedCatalog(name, catalog.file(), null, CustomFeatureYamlReader.read(name, bytes));
+            List<DriftFinding> mistakes =
+                    copy.custom().findingsFor(copy.compile().mistakes());
+            String remedy = "Use the file with 'openrec catalog " + OptionNameInMessage.USE
+                    + "', or replace it with the output of 'openrec catalog " + OptionNameInMessage.LIST + " "
+                    + OptionNameInMessage.FORMAT + " yaml'.";
+            return CatalogDriftCheckResult.of(
+                    NAME,
+                    name,
+                    !mistakes.isEmpty()
+                            ? mistakes
+                            : CustomFeatureComparison.findings("copy-differs", copy, catalog, remedy));
+        }
         List<DriftFinding> findings;
         try {
-            findings = compare(catalog, ParsedCatalogFile.parse(LoadedCatalog.bytesOf(name)), name);
+            findings = compare(catalog.file(), ParsedCatalogFile.parse(bytes), name);
         } catch (ParsedCatalogFile.MalformedException e) {
             findings = List.of(differs(name, String.valueOf(e.getMessage())));
         }

@@ -4,6 +4,7 @@ import dev.openrec.core.catalog.CatalogCompiler;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.catalog.FeatureDeclaration;
 import dev.openrec.core.catalog.ParsedCatalogFile;
+import dev.openrec.core.custom.CustomFeatureCompiler;
 import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import java.util.ArrayList;
@@ -21,7 +22,7 @@ public final class CatalogDefinitionCheck {
     public static CatalogDriftCheckResult of(LoadedCatalog loaded, FeatureCatalogStore catalogs) {
         ParsedCatalogFile file = loaded.file();
         CatalogCompiler compiler = new CatalogCompiler(file);
-        List<DriftFinding> findings = new ArrayList<>(compiler.findings());
+        List<DriftFinding> findings = new ArrayList<>(loaded.findings());
         Map<String, DriftFinding> redefined = new LinkedHashMap<>();
         List<CatalogStamp> known = catalogs.known();
         int nextVersion =
@@ -47,12 +48,21 @@ public final class CatalogDefinitionCheck {
         long computed = file.declarations().stream()
                 .filter(FeatureDeclaration::isComputedHere)
                 .count();
+        CustomFeatureCompiler withCustom = loaded.compile();
+        int custom = withCustom.catalog().features().values().stream()
+                .mapToInt(ofKind -> ofKind.custom().size())
+                .sum();
         List<String> notes = new ArrayList<>(compiler.warnings());
+        notes.addAll(withCustom.warnings());
         if (!known.contains(file.stamp()) && file.stamp().version() < nextVersion - 1) {
             notes.add("its catalog_version is below " + (nextVersion - 1) + ", the highest version known so far.");
         }
         return CatalogDriftCheckResult.of(
-                NAME, loaded + ": " + computed + " online behaviour features", findings, notes);
+                NAME,
+                loaded + ": " + computed + " online behaviour features"
+                        + (custom == 0 ? "" : " and " + custom + " custom"),
+                findings,
+                notes);
     }
 
     /** Whether the definition has changed while its version has not. Models rely on the version to match features. */

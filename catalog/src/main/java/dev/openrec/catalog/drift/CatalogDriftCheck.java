@@ -7,7 +7,6 @@ import dev.openrec.catalog.hive.HiveHistoryTables;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.catalog.DriftFinding;
-import dev.openrec.core.catalog.ParsedCatalogFile;
 import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.FeatureCatalogStore;
@@ -80,10 +79,10 @@ public record CatalogDriftCheck(
         }
         Supplier<CatalogDriftCheckResult> check =
                 () -> CatalogDefinitionCheck.of(loaded, new FeatureCatalogStore(data));
-        return report(CatalogDriftCheckResult.attempt(CatalogDefinitionCheck.NAME, check), loaded.file());
+        return report(CatalogDriftCheckResult.attempt(CatalogDefinitionCheck.NAME, check), loaded);
     }
 
-    private Report report(CatalogDriftCheckResult definitions, @Nullable ParsedCatalogFile catalog) {
+    private Report report(CatalogDriftCheckResult definitions, @Nullable LoadedCatalog catalog) {
         List<CatalogDriftCheckResult> results = new ArrayList<>(List.of(definitions));
         if (copies.isEmpty()) {
             results.add(notRequested(CatalogCopyCheck.NAME, OptionNameInMessage.AGAINST + " FILE"));
@@ -97,10 +96,7 @@ public record CatalogDriftCheck(
                         : compare(catalog, RedisCatalogDriftCheck.NAME, this::checkRedis));
         results.add(
                 checksGeneration
-                        ? compare(
-                                catalog,
-                                RebuildGenerationDriftCheck.NAME,
-                                file -> RebuildGenerationDriftCheck.of(file.stamp(), data))
+                        ? compare(catalog, RebuildGenerationDriftCheck.NAME, file -> checkDataFolder(file))
                         : notRequested(RebuildGenerationDriftCheck.NAME, OptionNameInMessage.DATA + " DIR"));
         results.add(hive == null ? notRequested(HIVE, OptionNameInMessage.HIVE + " URL") : checkHive(hive));
         results.add(
@@ -110,7 +106,23 @@ public record CatalogDriftCheck(
         return new Report(catalog == null ? null : catalog.stamp(), results);
     }
 
-    private CatalogDriftCheckResult checkRedis(ParsedCatalogFile catalog) {
+    /** A file of custom features is also compared with those in use, since it is drift if it was never put to use. */
+    private CatalogDriftCheckResult checkDataFolder(LoadedCatalog catalog) {
+        CatalogDriftCheckResult generation = RebuildGenerationDriftCheck.of(catalog.stamp(), data);
+        List<DriftFinding> unused =
+                catalog.isCustomFeatureFile() && catalog.findings().isEmpty()
+                        ? CustomFeatureComparison.findings(
+                                "not-in-use",
+                                catalog,
+                                LoadedCatalog.of(null, data),
+                                "Run 'openrec catalog " + OptionNameInMessage.USE + " FILE'.")
+                        : List.of();
+        return unused.isEmpty()
+                ? generation
+                : CatalogDriftCheckResult.of(generation.name(), data.root().toString(), unused);
+    }
+
+    private CatalogDriftCheckResult checkRedis(LoadedCatalog catalog) {
         return new RedisCatalogDriftCheck(catalog, sampleSize).run(requireNonNull(redis));
     }
 
@@ -131,9 +143,7 @@ public record CatalogDriftCheck(
     }
 
     private static CatalogDriftCheckResult compare(
-            @Nullable ParsedCatalogFile catalog,
-            String name,
-            Function<ParsedCatalogFile, CatalogDriftCheckResult> check) {
+            @Nullable LoadedCatalog catalog, String name, Function<LoadedCatalog, CatalogDriftCheckResult> check) {
         return catalog == null
                 ? CatalogDriftCheckResult.skipped(name, "there is no catalog to compare it with")
                 : CatalogDriftCheckResult.attempt(name, () -> check.apply(catalog));

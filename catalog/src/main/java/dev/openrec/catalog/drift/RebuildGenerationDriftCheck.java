@@ -42,7 +42,7 @@ final class RebuildGenerationDriftCheck {
                     notes);
         }
         RebuildGenerationManifest manifest = current.get().manifest();
-        CatalogStamp found = new CatalogStamp(manifest.catalogVersion(), manifest.catalogSha256());
+        CatalogStamp found = manifest.stamp();
         String subject = "generation " + manifest.id();
         String remedy = inUse.equals(wanted)
                 ? "Run 'openrec rebuild'."

@@ -1,25 +1,24 @@
 package dev.openrec.catalog.drift;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.catalog.DriftFinding;
-import dev.openrec.core.catalog.ParsedCatalogFile;
+import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.Feature;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.snapshot.ParsedRedisSnapshot;
 import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.EnumMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -41,21 +40,23 @@ final class RedisCatalogDriftCheck {
             + " another catalog. Keys that history does not name are removed only by 'openrec verify "
             + OptionNameInMessage.PRUNE + "'.";
 
-    private final ParsedCatalogFile catalog;
+    private final LoadedCatalog catalog;
+    private final Catalog compiled;
     private final int sizePerKind;
     private final Map<Fault, List<String>> keysByFault = new LinkedHashMap<>();
     private int sampled;
 
     private record Fault(String kind, String detail) {}
 
-    RedisCatalogDriftCheck(ParsedCatalogFile catalog, int sizePerKind) {
+    RedisCatalogDriftCheck(LoadedCatalog catalog, int sizePerKind) {
+        this.compiled = catalog.compile().catalog();
         this.catalog = catalog;
         this.sizePerKind = sizePerKind;
     }
 
     CatalogDriftCheckResult run(RedisAddress redis) {
         try (RedisReader reader = new RedisReader(redis)) {
-            sample(reader).forEach((kind, keys) -> readAndCheck(reader, List.copyOf(keys), catalog.columnsOf(kind)));
+            sample(reader).forEach((kind, keys) -> readAndCheck(reader, List.copyOf(keys), columnsOf(kind)));
         }
         if (sampled == 0) {
             throw new OpenrecException(redis + " holds no snapshot. If it was wiped, 'openrec rebuild' restores it.");
@@ -68,18 +69,35 @@ final class RedisCatalogDriftCheck {
         return CatalogDriftCheckResult.of(NAME, sampled + " sampled snapshots in " + redis, findings);
     }
 
+    private List<String> columnsOf(EntityKind kind) {
+        return Stream.concat(
+                        catalog.file().columnsOf(kind).stream(),
+                        compiled.featuresOf(kind).custom().stream().map(Feature::name))
+                .toList();
+    }
+
     private Map<EntityKind, Set<String>> sample(RedisReader reader) {
-        Map<EntityKind, Set<String>> sample = new EnumMap<>(EntityKind.class);
-        Stream.of(EntityKind.values()).forEach(kind -> sample.put(kind, new TreeSet<>()));
+        Map<EntityKind, Set<String>> sample = sample(reader, RedisKeys.ANY_SNAPSHOT, EntityKind.BUILT_IN);
+        sample.putAll(sample(
+                reader,
+                RedisKeys.ANY_CUSTOM_ENTITY_SNAPSHOT,
+                compiled.kinds().stream().filter(kind -> !kind.isBuiltIn()).toList()));
+        return sample;
+    }
+
+    private Map<EntityKind, Set<String>> sample(RedisReader reader, String pattern, List<EntityKind> kinds) {
+        Map<EntityKind, Set<String>> sample = new TreeMap<>();
+        kinds.forEach(kind -> sample.put(kind, new TreeSet<>()));
         long seen = 0;
-        for (Iterator<List<String>> pages = reader.scanKeys(RedisKeys.ANY_SNAPSHOT);
-                pages.hasNext()
+        for (Iterator<List<String>> pages = reader.scanKeys(pattern);
+                !kinds.isEmpty()
+                        && pages.hasNext()
                         && seen < (long) SEARCH_FACTOR * sizePerKind
                         && sample.values().stream().anyMatch(keys -> keys.size() < sizePerKind); ) {
             for (String key : pages.next()) {
                 seen++;
                 RedisKeys.entityOf(key)
-                        .map(entity -> requireNonNull(sample.get(entity.kind())))
+                        .map(entity -> sample.get(entity.kind()))
                         .filter(keys -> keys.size() < sizePerKind)
                         .ifPresent(keys -> keys.add(key));
             }
@@ -120,7 +138,8 @@ final class RedisCatalogDriftCheck {
         if (!extra.isEmpty()) {
             add("extra-columns", "extra " + listed(extra), key);
         }
-        if (!snapshot.hasRecentStats()) {
+        if (!snapshot.hasRecentStats()
+                && RedisKeys.entityOf(key).orElseThrow().kind().isBuiltIn()) {
             add("no-recent-stats", "no recentEventStats, so rank-engine cannot refresh its windows", key);
         }
     }

@@ -3,6 +3,7 @@ package dev.openrec.catalog.hive;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.catalog.DriftFinding;
+import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.time.DayRange;
 import dev.openrec.history.daily.DailyFeatureTable;
@@ -27,11 +28,12 @@ public record HiveDailyFeatureTables(HiveAddress address, List<HiveTableDefiniti
     /** {@code location} supplies the daily folder's address as Hive sees it. It is called only if there is a table. */
     public static HiveDailyFeatureTables of(HiveHistoryTables history, DataFolder data, Supplier<String> location) {
         List<HiveTableDefinition> tables = new ArrayList<>();
-        for (EntityKind kind : EntityKind.values()) {
+        Catalog catalog = new FeatureCatalogStore(data).inUse();
+        for (EntityKind kind : catalog.kinds()) {
             DailyFeatureTable table = new DailyFeatureTable(data, kind);
             try {
                 if (table.folder().exists()) {
-                    List<String> columns = table.columns(new FeatureCatalogStore(data).inUse()).stream()
+                    List<String> columns = table.columns(catalog).stream()
                             .map(HiveDailyFeatureTables::definitionOf)
                             .toList();
                     String inHive = location.get().replaceFirst("/+$", "") + "/" + kind;
@@ -115,11 +117,6 @@ public record HiveDailyFeatureTables(HiveAddress address, List<HiveTableDefiniti
     }
 
     private static String definitionOf(TableColumn column) {
-        return column.name().toLowerCase(Locale.ROOT)
-                + switch (column.type()) {
-                    case TEXT -> " string";
-                    case INTEGER -> " bigint";
-                    case DOUBLE -> " double";
-                };
+        return column.name().toLowerCase(Locale.ROOT) + " " + column.type().sqlName();
     }
 }

@@ -4,6 +4,7 @@ import dev.openrec.backfill.audit.SnapshotRefreshJob;
 import dev.openrec.backfill.daily.DailyBackfillJob;
 import dev.openrec.catalog.hive.HiveHistoryTables;
 import dev.openrec.catalog.hive.HivePartitionRegistrar;
+import dev.openrec.cli.options.EntityKindArgument;
 import dev.openrec.cli.options.HiveOption;
 import dev.openrec.cli.options.SharedOptionMixins;
 import dev.openrec.cli.output.CommandResultPrinter;
@@ -18,10 +19,10 @@ import java.io.IOException;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -38,7 +39,13 @@ public final class BackfillCommand extends RedisBatchCommand {
             description = "Rewrite any snapshot that is older than this, even if it is correct, as in 6h. Default: 1d")
     String olderThan = "1d";
 
-    @Option(names = "--entity", paramLabel = "KIND", split = ",", description = "Only users, items or sessions.")
+    @Option(
+            names = "--entity",
+            paramLabel = "KIND",
+            split = ",",
+            converter = EntityKindArgument.class,
+            completionCandidates = EntityKindArgument.class,
+            description = "Only these kinds of entity: user, item, session or a custom one.")
     List<EntityKind> kinds = new ArrayList<>();
 
     @Option(
@@ -126,7 +133,9 @@ public final class BackfillCommand extends RedisBatchCommand {
         return new DayRange(first, to == null ? defaultLast : ArgumentParsers.day("--to", to));
     }
 
+    /** Returns no kind for all of them. A job reads the catalog once it has its lease, since that may change until then. */
     private Set<EntityKind> kinds() {
-        return kinds.isEmpty() ? EnumSet.allOf(EntityKind.class) : EnumSet.copyOf(kinds);
+        kinds.forEach(kind -> EntityKindArgument.requireInCatalog(kind, data()));
+        return new TreeSet<>(kinds);
     }
 }

@@ -12,6 +12,7 @@ import dev.openrec.catalog.drift.LoadedCatalog;
 import dev.openrec.catalog.hive.HiveDailyFeatureTables;
 import dev.openrec.catalog.hive.HiveHistoryTables;
 import dev.openrec.catalog.hive.HivePartitions;
+import dev.openrec.catalog.yaml.CustomFeatureYamlPrinter;
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.command.ExitStatus;
 import dev.openrec.cli.options.HiveOption;
@@ -32,6 +33,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -62,10 +64,20 @@ public final class CatalogCommand extends BaseCommand {
                             "--table",
                             "--conf",
                             "--master"),
-            LIST, List.of("--catalog"),
+            LIST, List.of("--catalog", "--format"),
             USE, List.of("--wait", "--dry-run"),
             CREATE, List.of("--hive", "--dry-run"),
             REGISTER, List.of("--hive", "--date", "--from", "--to", "--dry-run"));
+
+    enum ListFormat {
+        TABLE,
+        YAML;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
 
     @Option(
             names = CHECK,
@@ -79,7 +91,7 @@ public final class CatalogCommand extends BaseCommand {
             names = USE,
             paramLabel = "FILE",
             description =
-                    "Check a catalog, and make the data folder use it. 'built-in' returns to openrec's own catalog.")
+                    "Check a YAML file of custom features or a JSON catalog, and make the data folder use it. 'built-in' returns to openrec's own catalog.")
     @Nullable
     String use;
 
@@ -92,15 +104,21 @@ public final class CatalogCommand extends BaseCommand {
     @Option(
             names = "--catalog",
             paramLabel = "FILE",
-            description = "The catalog to check or list. Default: the one in use.")
+            description = "The catalog or custom features to check or list. Default: those in use.")
     @Nullable
     String catalog;
+
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "With --list: table (default), or yaml for the file of the custom features.")
+    ListFormat format = ListFormat.TABLE;
 
     @Option(
             names = "--against",
             paramLabel = "FILE",
             arity = "1..*",
-            description = "Copies of the catalog that must be identical to it.")
+            description = "Copies of the catalog, or of the custom features, that must agree with it.")
     List<String> copies = new ArrayList<>();
 
     @Mixin
@@ -151,7 +169,7 @@ public final class CatalogCommand extends BaseCommand {
         } else if (list) {
             listFeatures();
         } else if (use != null) {
-            use(LoadedCatalog.named(use));
+            use(LoadedCatalog.of(use, data()));
         } else if (createTables) {
             createTables();
         } else {
@@ -210,7 +228,13 @@ public final class CatalogCommand extends BaseCommand {
         }
         LoadedCatalog given = LoadedCatalog.of(catalog, data());
         note("Listing " + given);
-        print(new ListOutput(given.file().stamp(), FeatureListingRow.of(given)));
+        List<FeatureListingRow> rows = FeatureListingRow.of(given);
+        if (format == ListFormat.YAML) {
+            refuse("does not go with --format yaml", "--json");
+            console().printLines(CustomFeatureYamlPrinter.linesOf(given.custom().definitions()));
+        } else {
+            print(new ListOutput(given.stamp(), rows));
+        }
     }
 
     private void use(LoadedCatalog given) throws IOException {
@@ -270,7 +294,11 @@ public final class CatalogCommand extends BaseCommand {
             List<List<String>> rows = new ArrayList<>(List.of(List.of("ENTITY", "NAME", "TYPE", "WINDOW", "FORMULA")));
             features.forEach(
                     row -> rows.add(List.of(row.entity(), row.name(), row.type(), row.window(), row.formula())));
-            text.table("%-8s %-" + ConsoleTextBuilder.widthOf(1, rows) + "s  %-8s %-9s %s", rows);
+            text.table(
+                    "%-" + Math.max(8, ConsoleTextBuilder.widthOf(0, rows)) + "s %-"
+                            + ConsoleTextBuilder.widthOf(1, rows) + "s  %-"
+                            + Math.max(8, ConsoleTextBuilder.widthOf(2, rows)) + "s %-9s %s",
+                    rows);
         }
     }
 

@@ -27,7 +27,7 @@ record CatalogRolloutPrinter(
 
     @Override
     public void describe(ConsoleTextBuilder text) {
-        CatalogStamp stamp = adoption.given().file().stamp();
+        CatalogStamp stamp = plan.after();
         if (plan.isRefused()) {
             text.line("Refused " + stamp + "; " + plan.before() + " stays in use.");
             DriftCheckPrinter.describeDetails(text, plan.check());
@@ -41,6 +41,10 @@ record CatalogRolloutPrinter(
         plan.changed().forEach(feature -> text.row("Computes", feature.id() + " = " + feature.formula()));
         plan.removed().forEach(feature -> text.row("Drops", feature));
         plan.check().notes().forEach(text::note);
+        if (plan.readsAllHistory() && plan.hasHistory()) {
+            text.note(
+                    "These features read other event fields than before, so the stream and the batch jobs read all of history once more.");
+        }
         if (!plan.hasHistory()) {
             text.note(adoption.data().root() + " has no history yet. Is it the folder that your jobs use?");
         }
@@ -56,7 +60,7 @@ record CatalogRolloutPrinter(
         return new Json(
                 dryRun,
                 !dryRun && !plan.isRefused(),
-                adoption.given().file().stamp(),
+                plan.after(),
                 plan.before(),
                 plan.check().findings(),
                 plan.check().notes(),
@@ -70,10 +74,12 @@ record CatalogRolloutPrinter(
         String file = adoption.given().bytes() == null ? "OpenRec's file of this catalog" : "the same catalog file";
 
         String when = plan.streamIsRunning() && !dryRun ? ", now" : "";
-        steps.add("Give rank-engine " + file + when + ". It ignores snapshots whose stamp it does not know."
-                + (plan.rebuildsStreamState()
-                        ? " If its model has no feature fingerprints, wait with this until the stream has switched."
-                        : ""));
+        if (!adoption.given().isCustomFeatureFile()) {
+            steps.add("Give rank-engine " + file + when + ". It ignores snapshots whose stamp it does not know."
+                    + (plan.rebuildsStreamState()
+                            ? " If its model has no feature fingerprints, wait with this until the stream has switched."
+                            : ""));
+        }
         if (dryRun) {
             steps.add("Run this command without --dry-run.");
         }

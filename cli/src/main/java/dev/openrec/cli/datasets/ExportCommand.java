@@ -4,6 +4,7 @@ import static dev.openrec.cli.output.HumanReadableFormats.count;
 import static dev.openrec.cli.settings.ArgumentParsers.require;
 
 import dev.openrec.cli.command.BaseCommand;
+import dev.openrec.cli.options.EntityKindArgument;
 import dev.openrec.cli.options.IcebergOptions;
 import dev.openrec.cli.options.SharedOptionMixins;
 import dev.openrec.cli.output.CommandResultPrinter;
@@ -52,7 +53,12 @@ public final class ExportCommand extends BaseCommand {
     @Nullable
     String to;
 
-    @Option(names = "--entity", paramLabel = "KIND", description = "Only user, item or session snapshots.")
+    @Option(
+            names = "--entity",
+            paramLabel = "KIND",
+            converter = EntityKindArgument.class,
+            completionCandidates = EntityKindArgument.class,
+            description = "Only one kind of entity: user, item, session or a custom one.")
     @Nullable
     EntityKind kind;
 
@@ -82,7 +88,7 @@ public final class ExportCommand extends BaseCommand {
     }
 
     private void writeTables(String warehouse) throws IOException {
-        refuse("does not go with --format iceberg, which replaces both tables", "--entity");
+        refuse("does not go with --format iceberg, which replaces all tables", "--entity");
         require(!warehouse.equals("-"), "--format iceberg needs a warehouse in --to.");
         IcebergDestination tables = iceberg.resolve(warehouse, settings(), console());
         RebuildGeneration source = generation.resolve(data());
@@ -103,7 +109,8 @@ public final class ExportCommand extends BaseCommand {
         refuse("needs --format iceberg", flagsOf(iceberg));
         String destination = file == null ? "standard output" : AtomicOutputFile.describe(file);
         RebuildGeneration source = generation.resolve(data());
-        List<EntityKind> kinds = kind == null ? List.of(EntityKind.values()) : List.of(kind);
+        List<EntityKind> kinds = kind == null ? source.manifest().kinds() : List.of(kind);
+        kinds.forEach(one -> EntityKindArgument.requireInGeneration(one, source));
         SnapshotExport export = new SnapshotExport(source, kinds, SnapshotExport.Format.valueOf(format.name()));
         note("Reading " + source.folder() + "; writing " + format + " to " + destination);
         try {

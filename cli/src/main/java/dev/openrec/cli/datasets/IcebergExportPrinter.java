@@ -59,7 +59,7 @@ record IcebergExportPrinter(
 
     @Override
     public void describe(ConsoleTextBuilder text) {
-        text.line((dryRun ? "Would replace" : "Replaced") + " 2 tables in " + to);
+        text.line((dryRun ? "Would replace" : "Replaced") + " " + tables.size() + " tables in " + to);
         for (Table table : tables) {
             String size = count(table.rows, "row") + ", " + count(table.columns.size(), "column");
             text.row(table.entity.toString(), table.table + ": " + size);
@@ -73,7 +73,7 @@ record IcebergExportPrinter(
                 .forEach(file ->
                         text.note("History has only part of " + file.name() + ", so the input manifest leaves it out."
                                 + " If its import was killed, run that again, then rebuild."));
-        text.line("Properties of both:");
+        text.line(tables.size() == 2 ? "Properties of both:" : "Properties of all:");
         properties.forEach((key, value) -> text.line("  " + key + "=" + value));
     }
 }

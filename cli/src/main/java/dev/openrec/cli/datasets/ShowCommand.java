@@ -3,23 +3,39 @@ package dev.openrec.cli.datasets;
 import static dev.openrec.cli.settings.ArgumentParsers.require;
 
 import dev.openrec.cli.command.BaseCommand;
+import dev.openrec.cli.options.EntityKindArgument;
 import dev.openrec.cli.options.SharedOptionMixins;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.Strings;
 import dev.openrec.core.snapshot.SnapshotForDisplay;
+import dev.openrec.datasets.FeatureNameMatcher;
 import dev.openrec.history.generation.RebuildGeneration;
 import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
-@Command(name = "show", description = "Print the features of one user, item or session.")
+@Command(name = "show", description = "Print the features of one user, item, session or custom entity.")
 public final class ShowCommand extends BaseCommand {
     @Mixin
     SharedOptionMixins.EntityArguments arguments;
+
+    @Option(
+            names = "--features",
+            paramLabel = "PATTERN",
+            split = ",",
+            description = "Only these features, as in event_ctr,'*_7d'.")
+    List<String> patterns = new ArrayList<>();
+
+    @Option(names = "--all", description = "Also list the features that are 0.")
+    boolean all;
 
     @Mixin
     SharedOptionMixins.Redis redis;
@@ -35,9 +51,14 @@ public final class ShowCommand extends BaseCommand {
                 generation.name == null ? redis.resolve(settings()).orElse(null) : null;
         if (server != null) {
             note("Reading " + server);
-            show(entity, RedisReader.findSnapshot(server, entity), server.toString());
+            Optional<byte[]> found = RedisReader.findSnapshot(server, entity);
+            if (found.isEmpty()) {
+                EntityKindArgument.requireInCatalog(entity.kind(), data());
+            }
+            show(entity, found, server.toString());
         } else {
             RebuildGeneration chosen = generation.resolve(data());
+            EntityKindArgument.requireInGeneration(entity.kind(), chosen);
             note("Reading " + chosen.folder());
             show(entity, chosen.snapshots().find(entity), "generation " + chosen.id());
         }
@@ -52,6 +73,13 @@ public final class ShowCommand extends BaseCommand {
         } catch (IOException e) {
             throw OpenrecException.because("The " + what + " is damaged", e);
         }
-        print(new SnapshotPrinter(entity, snapshot, stored));
+        Set<String> names = snapshot.allFeatures().keySet();
+        for (String pattern : patterns) {
+            if (!names.isEmpty() && names.stream().noneMatch(name -> FeatureNameMatcher.matches(pattern, name))) {
+                throw FeatureNameMatcher.noMatch("--features", pattern, names);
+            }
+        }
+        print(new SnapshotPrinter(
+                entity, snapshot, stored, patterns, all ? SnapshotPrinter.Zeros.LISTED : SnapshotPrinter.Zeros.FOLDED));
     }
 }

@@ -5,21 +5,33 @@ import static dev.openrec.cli.output.HumanReadableFormats.isoTime;
 
 import dev.openrec.cli.output.CommandResultPrinter;
 import dev.openrec.cli.output.ConsoleTextBuilder;
+import dev.openrec.cli.output.FeatureValueText;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.snapshot.SnapshotForDisplay;
-import java.math.BigDecimal;
-import java.math.MathContext;
-import java.math.RoundingMode;
+import dev.openrec.datasets.FeatureNameMatcher;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Map;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
-/** One snapshot, as a table of features below a sparkline of daily events. {@code json} is the snapshot as stored. */
-record SnapshotPrinter(EntityRef entity, SnapshotForDisplay snapshot, byte[] json) implements CommandResultPrinter {
+/** One snapshot, as a table of features below a sparkline of daily events.
+ *
+ * @param stored the snapshot's JSON
+ * @param patterns select the features; empty for all
+ */
+record SnapshotPrinter(EntityRef entity, SnapshotForDisplay snapshot, byte[] stored, List<String> patterns, Zeros zeros)
+        implements CommandResultPrinter {
     private static final String BARS = "▁▂▃▄▅▆▇█";
     private static final char NO_EVENTS = '·';
+
+    /** What happens to the features that are 0. One that a pattern names in full is always listed. */
+    enum Zeros {
+        FOLDED,
+        LISTED
+    }
 
     @Override
     public void describe(ConsoleTextBuilder text) {
@@ -27,17 +39,48 @@ record SnapshotPrinter(EntityRef entity, SnapshotForDisplay snapshot, byte[] jso
                 + (snapshot.exactUntil() == null
                         ? ""
                         : "; its tiles are exact until " + isoTime(snapshot.exactUntil())));
+        if (entity.kind().isBuiltIn()) {
+            describeActivity(text);
+        }
+        text.line("");
+        List<List<String>> rows = new ArrayList<>();
+        Map<String, @Nullable Object> selected = snapshot.allFeatures();
+        selected.keySet().removeIf(name -> !isSelected(name));
+        selected.forEach((name, value) -> {
+            boolean isZero = value instanceof Number number && number.doubleValue() == 0;
+            if (!isZero || zeros == Zeros.LISTED || patterns.stream().anyMatch(name::equalsIgnoreCase)) {
+                rows.add(List.of(name, FeatureValueText.of(name, value)));
+            }
+        });
+        if (!rows.isEmpty()) {
+            text.table("%-" + ConsoleTextBuilder.widthOf(0, rows) + "s  %s", rows);
+        }
+        if (rows.size() < selected.size()) {
+            text.line("Not listed: " + count(selected.size() - rows.size(), "feature")
+                    + " with the value 0. Add --all to see them.");
+        }
+    }
+
+    /** Returns the snapshot as it is stored, without the features that no pattern matches. */
+    @Override
+    public byte[] json() {
+        if (patterns.isEmpty()) {
+            return stored;
+        }
+        return SnapshotForDisplay.withOnlyFeatures(stored, this::isSelected);
+    }
+
+    private boolean isSelected(String name) {
+        return patterns.isEmpty() || patterns.stream().anyMatch(pattern -> FeatureNameMatcher.matches(pattern, name));
+    }
+
+    private void describeActivity(ConsoleTextBuilder text) {
         long[] recentDays = snapshot.dailyCountsUpTo(snapshot.asOfTime());
         text.paragraph(sparkline("Last 30 days", recentDays));
         long newestEvent = snapshot.sourceWatermark();
         if (LongStream.of(recentDays).sum() == 0 && newestEvent > 0) {
             text.line(sparkline("To " + EpochTime.dayOf(newestEvent), snapshot.dailyCountsUpTo(newestEvent)));
         }
-        text.line("");
-        List<List<String>> rows = new ArrayList<>();
-        snapshot.features().forEach((name, value) -> rows.add(List.of(name, rounded(name, value))));
-        snapshot.stringFeatures().forEach((name, value) -> rows.add(List.of(name, value)));
-        text.table("%-" + ConsoleTextBuilder.widthOf(0, rows) + "s  %s", rows);
     }
 
     private static String sparkline(String label, long[] dailyCounts) {
@@ -47,16 +90,5 @@ record SnapshotPrinter(EntityRef entity, SnapshotForDisplay snapshot, byte[] jso
             bars.append(events <= 0 ? NO_EVENTS : BARS.charAt((int) ((events * BARS.length() - 1) / days.getMax())));
         }
         return "%-15s%s  %s".formatted(label, bars, count(days.getSum(), "event"));
-    }
-
-    /** Rounds a value for reading; {@code --json} has every digit. A time is also spelled out. */
-    private static String rounded(String name, double value) {
-        if (name.endsWith("_time") && value > 0 && value < EpochTime.SECONDS_LIMIT) {
-            return (long) value + " (" + isoTime((long) value) + ")";
-        }
-        BigDecimal exact = BigDecimal.valueOf(value);
-        BigDecimal rounded =
-                Math.abs(value) < 1 ? exact.round(new MathContext(4)) : exact.setScale(4, RoundingMode.HALF_UP);
-        return rounded.stripTrailingZeros().toPlainString();
     }
 }

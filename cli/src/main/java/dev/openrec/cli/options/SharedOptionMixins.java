@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.openrec.cli.settings.RedisSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
+import dev.openrec.core.feature.CustomEntity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.history.folder.JobWorkspace.WhenBusy;
@@ -76,9 +77,14 @@ public final class SharedOptionMixins {
         }
     }
 
-    /** The two arguments that name one user, item or session. */
+    /** The arguments that name one entity. */
     public static final class EntityArguments {
-        @Parameters(index = "0", paramLabel = "user|item|session", description = "The kind of entity.")
+        @Parameters(
+                index = "0",
+                paramLabel = "KIND",
+                converter = EntityKindArgument.class,
+                completionCandidates = EntityKindArgument.class,
+                description = "user, item, session or a custom entity.")
         EntityKind kind = EntityKind.USER;
 
         @Parameters(
@@ -87,8 +93,19 @@ public final class SharedOptionMixins {
                 description = "The entity's id. Put -- before an id that begins with a dash.")
         String id = "";
 
+        @Parameters(
+                index = "2",
+                arity = "0..1",
+                paramLabel = "SECOND_ID",
+                description = "The second value, for a custom entity of two fields.")
+        @Nullable
+        String secondId;
+
         public EntityRef toEntity() {
-            return new EntityRef(kind, id);
+            require(
+                    secondId == null || !kind.isBuiltIn(),
+                    "The " + kind + " has one id. Put quotes around an id that has a space.");
+            return new EntityRef(kind, secondId == null ? id : CustomEntity.idOf(List.of(id, secondId)));
         }
     }
 

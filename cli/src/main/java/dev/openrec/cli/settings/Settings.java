@@ -9,6 +9,7 @@ import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.spelling.NearestWord;
 import dev.openrec.serving.redis.connection.RedisTlsConfig;
 import java.io.IOException;
 import java.io.StringReader;
@@ -19,8 +20,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -31,7 +30,6 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -178,7 +176,7 @@ public final class Settings {
                 layer.put(keys.get(name), value);
             } else if (name.startsWith(variableFor(KAFKA_CLIENT_PREFIX))) {
                 layer.put(suffix.toLowerCase(Locale.ROOT).replace('_', '.'), value);
-            } else if (distance(name, nearest(name, keys.keySet()))
+            } else if (NearestWord.distance(name, NearestWord.among(keys.keySet(), name))
                     <= Math.min(MAX_TYPO_DISTANCE, suffix.length() / 2)) {
                 mistakes.add(unknownKey(name, "the environment", keys.keySet()));
             } else {
@@ -230,15 +228,6 @@ public final class Settings {
     private static String unknownKey(String key, String source, Collection<String> known) {
         // Text that does not look like a key is not shown, because it may be part of a URL with a password.
         String shown = key.matches("[\\w.-]+") ? " " + Strings.quote(key) : "";
-        return "Unknown setting" + shown + " in " + source + " (the nearest is " + nearest(key, known) + ")";
-    }
-
-    private static String nearest(String name, Collection<String> known) {
-        return Collections.min(known, Comparator.comparingInt(candidate -> distance(name, candidate)));
-    }
-
-    private static int distance(String first, String second) {
-        return LevenshteinDistance.getDefaultInstance()
-                .apply(first.toLowerCase(Locale.ROOT), second.toLowerCase(Locale.ROOT));
+        return "Unknown setting" + shown + " in " + source + " (the nearest is " + NearestWord.among(known, key) + ")";
     }
 }

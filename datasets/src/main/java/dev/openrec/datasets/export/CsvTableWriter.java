@@ -3,6 +3,7 @@ package dev.openrec.datasets.export;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.message.DecimalText;
+import dev.openrec.core.snapshot.FeatureValueJson;
 import dev.openrec.history.table.PassThroughRow;
 import dev.openrec.history.table.TableWriter;
 import java.io.BufferedWriter;
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a table as CSV. A text cell that a spreadsheet would run as a formula, or convert to a number or a date, gets
- * a leading apostrophe.
+ * a leading apostrophe. A list or a map is written as JSON.
  */
 public final class CsvTableWriter implements TableWriter {
     private static final Pattern FORMULA_START = Pattern.compile("\\s*[=+\\-@＝＋－＠]");
@@ -64,6 +66,8 @@ public final class CsvTableWriter implements TableWriter {
         for (Object value : cells) {
             if (value instanceof String text) {
                 csv.print(escapeText(text));
+            } else if (value instanceof List<?> || value instanceof Map<?, ?>) {
+                csv.print(FeatureValueJson.of(value));
             } else {
                 csv.print(value instanceof Double number ? DecimalText.plain(number) : value);
             }

@@ -1,14 +1,18 @@
 package dev.openrec.datasets.iceberg;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.feature.ValueType;
 import dev.openrec.core.message.DecimalText;
 import dev.openrec.core.message.Strings;
+import dev.openrec.core.snapshot.FeatureValueJson;
 import dev.openrec.core.snapshot.SnapshotForDisplay;
 import dev.openrec.history.table.SnapshotExportColumn;
-import dev.openrec.history.table.TableColumn;
 import java.io.Serializable;
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Maps a snapshot column to a column of an Iceberg table, with a name and a type. A conversion that would change a
@@ -20,20 +24,30 @@ public record IcebergColumnMapping(String name, SnapshotExportColumn source, Typ
         LONG,
         INT,
         DOUBLE,
-        FLOAT;
+        FLOAT,
+        TEXT_LIST,
+        DOUBLE_LIST,
+        DOUBLE_MAP;
 
-        static Type of(TableColumn.Type type) {
+        static Type of(ValueType type) {
             return switch (type) {
                 case TEXT -> STRING;
                 case INTEGER -> LONG;
                 case DOUBLE -> DOUBLE;
+                case TEXT_LIST -> TEXT_LIST;
+                case DOUBLE_LIST -> DOUBLE_LIST;
+                case DOUBLE_MAP -> DOUBLE_MAP;
             };
+        }
+
+        boolean isNested() {
+            return this == TEXT_LIST || this == DOUBLE_LIST || this == DOUBLE_MAP;
         }
 
         /** Returns the type's name in Spark SQL. */
         @Override
         public String toString() {
-            return name().toLowerCase(Locale.ROOT);
+            return isNested() ? ValueType.valueOf(name()).sqlName() : name().toLowerCase(Locale.ROOT);
         }
     }
 
@@ -41,9 +55,14 @@ public record IcebergColumnMapping(String name, SnapshotExportColumn source, Typ
         return source.column().equals(SnapshotExportColumn.ENTITY_ID);
     }
 
-    /** Returns this column's value in a snapshot, converted to the column's type. */
+    /** Returns this column's value in a snapshot, converted to the column's type. Only a custom feature may be null. */
+    @Nullable
     Object valueIn(SnapshotForDisplay snapshot) {
         Object value = source.reader().from(snapshot);
+        if (value == null
+                && snapshot.customFeatures().containsKey(source.column().name())) {
+            return null;
+        }
         if (value == null || (isKey() && Strings.isBlank(value.toString()))) {
             throw invalidValue(snapshot, "is missing");
         }
@@ -53,10 +72,13 @@ public record IcebergColumnMapping(String name, SnapshotExportColumn source, Typ
         if (type == Type.DOUBLE && value instanceof Double) {
             return value;
         }
+        if (value instanceof List<?> || value instanceof Map<?, ?>) {
+            return type == Type.STRING ? FeatureValueJson.of(value) : value;
+        }
         String text = value instanceof Double number ? DecimalText.plain(number) : value.toString();
         try {
             return switch (type) {
-                case STRING -> text;
+                case STRING, TEXT_LIST, DOUBLE_LIST, DOUBLE_MAP -> text;
                 case LONG -> Long.parseLong(text);
                 case INT -> Integer.parseInt(text);
                 case DOUBLE -> finite(new BigDecimal(text).doubleValue());

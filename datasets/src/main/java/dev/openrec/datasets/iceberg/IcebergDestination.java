@@ -8,14 +8,18 @@ import dev.openrec.core.UsageException;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.Strings;
 import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.generation.RebuildGenerationManifest;
 import dev.openrec.rebuild.spark.SparkSettings;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The warehouse, namespace and table names of an Iceberg export. Spark's settings for the Iceberg catalog may hold
@@ -55,14 +59,9 @@ public record IcebergDestination(
             String warehouse, String namespace, Map<String, String> tables, SparkSettings spark) {
         List<String> levels =
                 List.of((namespace.contains(".") ? namespace : "lakehouse." + namespace).split("\\.", -1));
-        Map<EntityKind, String> named = new EnumMap<>(EntityKind.class);
-        tables.forEach((kind, name) -> named.put(parseKind(kind), name));
-        IcebergDestination destination =
-                new IcebergDestination(warehouse, levels.get(0), levels.subList(1, levels.size()), named, spark);
-        if (destination.table(EntityKind.USER).equalsIgnoreCase(destination.table(EntityKind.ITEM))) {
-            throw new UsageException(OptionNameInMessage.TABLE + " must give users and items a table each.");
-        }
-        return destination;
+        Map<EntityKind, String> named = new TreeMap<>();
+        tables.forEach((kind, name) -> named.put(new EntityKind(kind.strip().toLowerCase(Locale.ROOT)), name));
+        return new IcebergDestination(warehouse, levels.get(0), levels.subList(1, levels.size()), named, spark);
     }
 
     public String table(EntityKind kind) {
@@ -80,16 +79,36 @@ public record IcebergDestination(
                 + new FileLocation(requireNonNull(catalogOptions().get(WAREHOUSE)));
     }
 
-    static Optional<EntityKind> kindNamed(String name) {
-        return KINDS.stream()
-                .filter(kind -> kind.toString().equalsIgnoreCase(name.strip()))
-                .findFirst();
+    /**
+     * Returns the kinds of entity that get a table, in the order in which they are written. Custom entities come between
+     * users and items, so those two tables have equal provenance only once the whole export has finished.
+     */
+    static List<EntityKind> kindsIn(RebuildGenerationManifest manifest) {
+        return Stream.of(
+                        Stream.of(EntityKind.USER),
+                        manifest.kinds().stream().filter(kind -> !kind.isBuiltIn()),
+                        Stream.of(EntityKind.ITEM))
+                .flatMap(kinds -> kinds)
+                .toList();
     }
 
-    private static EntityKind parseKind(String name) {
-        return kindNamed(name)
-                .orElseThrow(() -> new UsageException(
-                        OptionNameInMessage.TABLE + " takes user=NAME,item=NAME, not " + Strings.quote(name) + "."));
+    /** Fails unless every named table is for one of these kinds, and each of the kinds has a table of its own. */
+    void checkTables(List<EntityKind> kinds) {
+        for (EntityKind named : tables.keySet()) {
+            if (!kinds.contains(named)) {
+                throw new UsageException(OptionNameInMessage.TABLE + " takes "
+                        + kinds.stream().map(kind -> kind + "=NAME").collect(Collectors.joining(",")) + ", not "
+                        + Strings.quote(named.name()) + ".");
+            }
+        }
+        if (kinds.stream()
+                        .map(kind -> table(kind).toLowerCase(Locale.ROOT))
+                        .distinct()
+                        .count()
+                < kinds.size()) {
+            throw new UsageException(OptionNameInMessage.TABLE + " must give "
+                    + (kinds.equals(KINDS) ? "users and items" : "all kinds of entity") + " a table each.");
+        }
     }
 
     static void checkName(String name) {

@@ -2,6 +2,7 @@ package dev.openrec.datasets.iceberg;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.feature.EntityKind;
 import dev.openrec.datasets.iceberg.ValidatedIcebergRows.Fingerprint;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
@@ -15,9 +16,9 @@ import org.apache.spark.sql.CreateTableWriter;
 import org.apache.spark.sql.Row;
 
 /**
- * Replaces the user table and the item table in Iceberg with one generation's features. The rows of both tables are
- * validated before either is written. Each table is then replaced in one commit, together with its provenance. A crash
- * between the two commits leaves unequal provenance, which {@link IncompleteIcebergExportCheck} reports.
+ * Replaces the tables of users, items and custom entities in Iceberg with one generation's features. The rows of all tables are
+ * validated before any is written. Each table is then replaced in one commit, together with its provenance. A crash
+ * between two commits leaves unequal provenance, which {@link IncompleteIcebergExportCheck} reports.
  */
 public record IcebergExport(
         DataFolder data,
@@ -32,7 +33,9 @@ public record IcebergExport(
             DataFolder data, RebuildGeneration generation, IcebergDestination destination, List<String> selects) {
         destination.folder().ifPresent(data::checkOutsideManagedFolders);
         RebuildGenerationManifest manifest = generation.manifest();
-        List<IcebergExportTableSchema> tables = IcebergDestination.KINDS.stream()
+        List<EntityKind> kinds = IcebergDestination.kindsIn(manifest);
+        destination.checkTables(kinds);
+        List<IcebergExportTableSchema> tables = kinds.stream()
                 .map(kind -> IcebergExportTableSchema.of(kind, destination.table(kind), manifest, selects))
                 .toList();
         return new IcebergExport(data, generation, manifest, destination, tables);
@@ -74,6 +77,8 @@ public record IcebergExport(
             CreateTableWriter<Row> writer = validated.rows().writeTo(quoted).using("iceberg");
             // Record the provenance in the Iceberg snapshot too, for time-travel queries.
             Map<String, String> properties = provenance().properties();
+            // Replacing a table keeps its other properties, so an earlier export's hash must be overwritten.
+            writer.tableProperty(IcebergTableProvenance.CUSTOM_FEATURES_SHA256, "");
             properties.forEach(
                     (key, value) -> writer.tableProperty(key, value).option("snapshot-property." + key, value));
             writer.createOrReplace();

@@ -7,7 +7,7 @@ import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.Strings;
-import dev.openrec.datasets.FeatureNameSuggester;
+import dev.openrec.datasets.FeatureNameMatcher;
 import dev.openrec.history.generation.RebuildGenerationManifest;
 import dev.openrec.history.table.SnapshotExportColumn;
 import dev.openrec.history.table.TableColumn;
@@ -28,7 +28,7 @@ public record IcebergExportTableSchema(EntityKind kind, String name, List<Iceber
     private static final Pattern COLUMN_SPEC = Pattern.compile("(?:([^=:]*)=)?([^=:]+)(?::([^=:]*))?");
 
     /**
-     * Each of {@code selects} is {@code [KIND:][NAME=]COLUMN[:TYPE],...}. One without a kind applies to both tables.
+     * Each of {@code selects} is {@code [KIND:][NAME=]COLUMN[:TYPE],...}. One without a kind applies to the tables of users and items.
      */
     static IcebergExportTableSchema of(
             EntityKind kind, String name, RebuildGenerationManifest manifest, List<String> selects) {
@@ -36,8 +36,8 @@ public record IcebergExportTableSchema(EntityKind kind, String name, List<Iceber
         List<IcebergColumnMapping> columns = new ArrayList<>();
         for (String select : selects) {
             String[] parts = select.split(":", 2);
-            Optional<EntityKind> only = parts.length == 2 ? IcebergDestination.kindNamed(parts[0]) : Optional.empty();
-            if (only.orElse(kind) == kind) {
+            Optional<EntityKind> only = parts.length == 2 ? kindNamed(parts[0], manifest) : Optional.empty();
+            if (only.map(kind::equals).orElse(kind.isBuiltIn())) {
                 for (String spec : (only.isPresent() ? parts[1] : select).split(",", -1)) {
                     columns.add(columnOf(spec, kind, sources));
                 }
@@ -51,7 +51,8 @@ public record IcebergExportTableSchema(EntityKind kind, String name, List<Iceber
                 TableColumn column = source.column();
                 if (column.equals(SnapshotExportColumn.ENTITY_ID)
                         || features.numbers().contains(column.name())
-                        || features.strings().contains(column.name())) {
+                        || features.strings().contains(column.name())
+                        || features.custom().containsKey(column.name())) {
                     columns.add(new IcebergColumnMapping(
                             column.name(), source, IcebergColumnMapping.Type.of(column.type())));
                 }
@@ -60,6 +61,12 @@ public record IcebergExportTableSchema(EntityKind kind, String name, List<Iceber
         checkKeyAndUniqueNames(kind, columns);
         return new IcebergExportTableSchema(
                 kind, name, columns, manifest.counts().snapshots().getOrDefault(kind.toString(), 0L));
+    }
+
+    private static Optional<EntityKind> kindNamed(String name, RebuildGenerationManifest manifest) {
+        return IcebergDestination.kindsIn(manifest).stream()
+                .filter(kind -> kind.name().equalsIgnoreCase(name.strip()))
+                .findFirst();
     }
 
     private static IcebergColumnMapping columnOf(String spec, EntityKind kind, List<SnapshotExportColumn> sources) {
@@ -72,6 +79,12 @@ public record IcebergExportTableSchema(EntityKind kind, String name, List<Iceber
         String name = requireNonNullElse(parts.group(1), source.column().name()).strip();
         IcebergDestination.checkName(name);
         String type = parts.group(3);
+        if (type != null
+                && IcebergColumnMapping.Type.of(source.column().type()).isNested()
+                && typeNamed(type) != IcebergColumnMapping.Type.STRING) {
+            throw new UsageException(OptionNameInMessage.SELECT + ": "
+                    + source.column().name() + " is a list or a map. Leave its type out, or make it string for JSON.");
+        }
         return new IcebergColumnMapping(
                 name,
                 source,
@@ -87,12 +100,12 @@ public record IcebergExportTableSchema(EntityKind kind, String name, List<Iceber
         List<String> names =
                 sources.stream().map(source -> source.column().name()).toList();
         throw new UsageException(OptionNameInMessage.SELECT + ": the " + kind + " table can have no "
-                + Strings.quote(name) + ". " + FeatureNameSuggester.suggest(name, names));
+                + Strings.quote(name) + ". " + FeatureNameMatcher.suggest(name, names));
     }
 
     private static IcebergColumnMapping.Type typeNamed(String name) {
         IcebergColumnMapping.Type type = EnumUtils.getEnumIgnoreCase(IcebergColumnMapping.Type.class, name.strip());
-        if (type == null) {
+        if (type == null || type.isNested()) {
             throw new UsageException(OptionNameInMessage.SELECT + ": a type is string, long, int, double or float, not "
                     + Strings.quote(name) + ".");
         }

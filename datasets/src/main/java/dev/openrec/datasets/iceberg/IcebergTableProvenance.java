@@ -30,6 +30,9 @@ public record IcebergTableProvenance(SortedMap<String, String> properties) {
     private static final String OTHER_INPUTS = "openrec.other-history-files";
     private static final String TABLES = "openrec.tables";
     private static final String COLUMNS_SHA256 = "openrec.columns-sha256";
+    /** This property is empty or missing if there are no custom features. The generation's id already implies it. */
+    static final String CUSTOM_FEATURES_SHA256 = "openrec.custom-features-sha256";
+
     private static final List<String> KEYS = List.of(
             FORMAT,
             GENERATION,
@@ -48,7 +51,7 @@ public record IcebergTableProvenance(SortedMap<String, String> properties) {
     static IcebergTableProvenance of(RebuildGenerationManifest manifest, List<IcebergExportTableSchema> tables) {
         String columns =
                 tables.stream().map(table -> table.columns().toString()).collect(Collectors.joining());
-        return new IcebergTableProvenance(new TreeMap<>(Map.of(
+        SortedMap<String, String> properties = new TreeMap<>(Map.of(
                 FORMAT, "" + KNOWN_FORMAT,
                 GENERATION, manifest.id(),
                 AS_OF_TIME, Instant.ofEpochSecond(manifest.asOfTime()).toString(),
@@ -56,13 +59,22 @@ public record IcebergTableProvenance(SortedMap<String, String> properties) {
                 CATALOG_SHA256, manifest.catalogSha256(),
                 INPUTS_SHA256, manifest.inputs().sha256(),
                 OTHER_INPUTS, "" + manifest.inputs().otherFiles(),
-                TABLES, tables.stream().map(IcebergExportTableSchema::name).collect(Collectors.joining(",")),
-                COLUMNS_SHA256, Digests.sha256Of(columns.getBytes(UTF_8)))));
+                TABLES,
+                        tables.stream()
+                                .filter(table -> table.kind().isBuiltIn())
+                                .map(IcebergExportTableSchema::name)
+                                .collect(Collectors.joining(",")),
+                COLUMNS_SHA256, Digests.sha256Of(columns.getBytes(UTF_8))));
+        Stream.ofNullable(manifest.customFeaturesSha256())
+                .forEach(hash -> properties.put(CUSTOM_FEATURES_SHA256, hash));
+        return new IcebergTableProvenance(properties);
     }
 
     static IcebergTableProvenance fromTableProperties(Map<String, String> tableProperties) {
         SortedMap<String, String> ours = new TreeMap<>(tableProperties);
-        ours.keySet().retainAll(KEYS);
+        ours.keySet()
+                .removeIf(key -> !KEYS.contains(key)
+                        && (!key.equals(CUSTOM_FEATURES_SHA256) || Strings.isBlank(tableProperties.get(key))));
         return new IcebergTableProvenance(ours);
     }
 
@@ -78,7 +90,7 @@ public record IcebergTableProvenance(SortedMap<String, String> properties) {
     }
 
     List<String> differencesFrom(IcebergTableProvenance other) {
-        return KEYS.stream()
+        return Stream.concat(KEYS.stream(), Stream.of(CUSTOM_FEATURES_SHA256))
                 .filter(key -> !Objects.equals(properties.get(key), other.properties.get(key)))
                 .toList();
     }

@@ -14,6 +14,10 @@ import java.util.TreeMap;
 public record IncompleteIcebergExportCheck(IcebergDestination destination) {
     private static final String REMEDY = "Run 'openrec export " + OptionNameInMessage.FORMAT + " iceberg' again.";
 
+    public IncompleteIcebergExportCheck {
+        destination.checkTables(IcebergDestination.KINDS);
+    }
+
     /**
      * Checks the tables that the user named. If none was named, checks every pair of user and item tables that the
      * provenance of a table in the namespace mentions.

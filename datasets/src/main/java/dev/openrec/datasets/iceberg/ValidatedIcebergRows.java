@@ -25,8 +25,10 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.storage.StorageLevel;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of one Iceberg table after they have passed every check. Spark keeps them on disk until they are written.
@@ -38,8 +40,11 @@ record ValidatedIcebergRows(IcebergExportTableSchema table, Dataset<Row> rows, F
     /** A row count and an order-independent hash, which together identify a set of rows. */
     record Fingerprint(long rows, long hashes) {
         static Fingerprint of(Dataset<Row> rows) {
-            Column[] all = Stream.of(rows.columns())
-                    .map(ValidatedIcebergRows::quotedColumn)
+            // Spark refuses to hash a map, but hashes the list of its entries.
+            Column[] all = Stream.of(rows.schema().fields())
+                    .map(field -> field.dataType() instanceof MapType
+                            ? functions.map_entries(quotedColumn(field.name()))
+                            : quotedColumn(field.name()))
                     .toArray(Column[]::new);
             Row found = rows.agg(count(lit(1)), coalesce(bit_xor(xxhash64(all)), lit(0L)))
                     .first();
@@ -53,7 +58,9 @@ record ValidatedIcebergRows(IcebergExportTableSchema table, Dataset<Row> rows, F
         Dataset<Row> rows = withEventCounts.drop(EVENTS);
         Fingerprint fingerprint = Fingerprint.of(rows);
         RebuildGenerationCounts counts = generation.manifest().counts();
-        long expectedEvents = counts.events() - counts.eventsAhead();
+        // Every event has a user and an item, but not every event names a custom entity, whose count is therefore left
+        // at 0.
+        long expectedEvents = table.kind().isBuiltIn() ? counts.events() - counts.eventsAhead() : 0;
         long events = withEventCounts
                 .agg(coalesce(functions.sum(quotedColumn(EVENTS)), lit(0L)))
                 .first()
@@ -104,7 +111,7 @@ record ValidatedIcebergRows(IcebergExportTableSchema table, Dataset<Row> rows, F
     }
 
     private static SparkInternalRow cells(IcebergExportTableSchema table, SnapshotForDisplay snapshot) {
-        Stream<Object> cells = table.columns().stream().map(column -> column.valueIn(snapshot));
+        Stream<@Nullable Object> cells = table.columns().stream().map(column -> column.valueIn(snapshot));
         long events = snapshot.features().getOrDefault("event_count", 0.0).longValue();
         return SparkInternalRow.of(Stream.concat(cells, Stream.of(events)).toArray());
     }

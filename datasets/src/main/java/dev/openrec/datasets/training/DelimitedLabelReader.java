@@ -3,6 +3,7 @@ package dev.openrec.datasets.training;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.feature.ValueType;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.history.table.ParquetTableWriter;
 import dev.openrec.history.table.PassThroughColumns;
@@ -104,7 +105,7 @@ final class DelimitedLabelReader implements LabelReader {
         return new ParquetTableWriter(
                 PassThroughColumns.NONE,
                 names.stream()
-                        .map(name -> new TableColumn(name, TableColumn.Type.TEXT))
+                        .map(name -> new TableColumn(name, ValueType.TEXT))
                         .toList(),
                 out);
     }

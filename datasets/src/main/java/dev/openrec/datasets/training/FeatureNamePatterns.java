@@ -1,113 +1,167 @@
 package dev.openrec.datasets.training;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
-import dev.openrec.core.feature.EntityKindFeatures;
 import dev.openrec.core.feature.Feature;
+import dev.openrec.core.feature.ValueType;
 import dev.openrec.core.message.Strings;
-import dev.openrec.datasets.FeatureNameSuggester;
+import dev.openrec.datasets.FeatureNameMatcher;
 import dev.openrec.history.table.TableColumn;
 import dev.openrec.ingest.delimited.EventColumnFinder;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.apache.commons.io.FilenameUtils;
-import org.apache.commons.io.IOCase;
+import org.jspecify.annotations.Nullable;
 
-/** The names and wildcard patterns with which the user selects a training set's features. No pattern selects all. */
+/**
+ * The names and wildcard patterns with which the user selects a training set's columns. No pattern selects all features.
+ * A profile field is selected only by a pattern that matches no feature, so a name or a phone number never comes unasked.
+ */
 record FeatureNamePatterns(Catalog catalog, List<String> patterns) {
     FeatureNamePatterns {
         patterns = patterns.isEmpty() ? List.of("*") : patterns;
     }
 
-    private record Candidate(EntityKind kind, Feature feature) {
-        String column() {
-            return kind + "_" + feature.name();
+    /** Either a feature or a profile field. */
+    private record Candidate(
+            EntityKind kind,
+            String name,
+            ValueType type,
+            @Nullable Feature feature,
+            @Nullable ProfileField profileField) {
+        static Candidate of(EntityKind kind, ProfileField field) {
+            return new Candidate(kind, field.featureName(), field.type(), null, field);
         }
 
-        SelectedFeatures.FeatureColumn columnIn(Catalog catalog) {
-            int index = catalog.featuresOf(kind).all().indexOf(feature);
-            return new SelectedFeatures.FeatureColumn(
-                    kind,
-                    index,
-                    new TableColumn(column(), TableColumn.of(feature).type()));
+        String column() {
+            return kind + "_" + name;
         }
     }
 
     /**
-     * Says which columns the labels must have: a time, and an id for each kind of entity that a pattern matches. A
-     * pattern that matches several kinds does not require a session column, or a column that the user left out.
+     * Says which columns the labels must have: a time, and the key of each kind of entity that a pattern matches. A
+     * pattern that matches several kinds requires only the user and the item, unless the user left that column out.
      */
     EventColumnFinder columnFinder(Map<String, String> userColumns) {
         Set<String> required = new HashSet<>(Set.of(LabelTimeAndEntities.TIME));
+        Set<String> optional =
+                EntityKind.BUILT_IN.stream().map(EntityKind::name).collect(Collectors.toCollection(HashSet::new));
         for (String pattern : patterns) {
             Set<EntityKind> kinds =
                     matches(pattern).stream().map(Candidate::kind).collect(Collectors.toSet());
-            kinds.stream()
-                    .filter(kind -> kinds.size() == 1
-                            || (kind != EntityKind.SESSION
-                                    && !EventColumnFinder.leavesOut(userColumns, kind.toString())))
-                    .forEach(kind -> required.add(kind.toString()));
+            for (EntityKind kind : kinds) {
+                boolean isUsual =
+                        ProfileField.typeOf(kind).isPresent() && !EventColumnFinder.leavesOut(userColumns, kind.name());
+                (kinds.size() == 1 || isUsual ? required : optional)
+                        .addAll(EntityKeyFields.of(kind, catalog).labelFields());
+            }
         }
-        return new EventColumnFinder(
-                required,
-                Stream.of(EntityKind.values()).map(EntityKind::toString).collect(Collectors.toSet()),
-                userColumns);
+        return new EventColumnFinder(required, optional, userColumns);
     }
 
-    /** Selects the matching features of those kinds of entity that the labels have a column for. */
+    /** Returns the kinds of entity that a pattern matches, but that the labels lack a column for. */
+    List<EntityKeyFields> keysMissingFrom(Set<String> fields) {
+        return patterns.stream()
+                .flatMap(pattern -> matches(pattern).stream().map(Candidate::kind))
+                .distinct()
+                .map(kind -> EntityKeyFields.of(kind, catalog))
+                .filter(key -> !fields.containsAll(key.labelFields()))
+                .toList();
+    }
+
+    /** Selects the matching columns of those kinds of entity whose keys the labels have. */
     SelectedFeatures select(Set<String> fields) {
-        Set<Candidate> chosen = new LinkedHashSet<>();
+        List<EntityKind> missing = keysMissingFrom(fields).stream()
+                .map(key -> key.definition().kind())
+                .toList();
+        Map<String, Candidate> chosen = new LinkedHashMap<>();
         for (String pattern : patterns) {
             List<Candidate> found = matches(pattern).stream()
-                    .filter(candidate -> fields.contains(candidate.kind().toString()))
+                    .filter(candidate -> !missing.contains(candidate.kind()))
                     .toList();
             if (found.isEmpty()) {
                 throw new UsageException("The labels have no user, item or session column for the features "
                         + Strings.quote(pattern) + ".");
             }
-            chosen.addAll(found);
+            found.forEach(candidate -> chosen.putIfAbsent(candidate.column(), candidate));
         }
-        Map<EntityKind, List<Feature>> byKind = new EnumMap<>(EntityKind.class);
-        chosen.forEach(one ->
-                byKind.computeIfAbsent(one.kind(), kind -> new ArrayList<>()).add(one.feature()));
-        Map<EntityKind, EntityKindFeatures> sets = new EnumMap<>(EntityKind.class);
-        byKind.forEach((kind, features) -> sets.put(kind, EntityKindFeatures.of(features)));
-        Catalog narrowed = new Catalog(catalog.version(), catalog.sha256(), sets);
+        Map<EntityKind, List<Feature>> features = new TreeMap<>();
+        Map<EntityKind, List<ProfileField>> profileFields = new TreeMap<>();
+        for (Candidate one : chosen.values()) {
+            List<Feature> ofKind = features.computeIfAbsent(one.kind, kind -> new ArrayList<>());
+            if (one.feature != null) {
+                ofKind.add(one.feature);
+            } else {
+                profileFields
+                        .computeIfAbsent(one.kind, kind -> new ArrayList<>())
+                        .add(one.profileField);
+            }
+        }
+        Catalog narrowed = Catalog.of(catalog.stamp(), features, catalog.projection());
+        List<SelectedFeatures.FeatureColumn> columns = new ArrayList<>();
+        for (Candidate one : chosen.values()) {
+            List<Feature> all = narrowed.featuresOf(one.kind).all();
+            int index = one.feature != null
+                    ? all.indexOf(one.feature)
+                    : all.size() + requireNonNull(profileFields.get(one.kind)).indexOf(one.profileField);
+            columns.add(new SelectedFeatures.FeatureColumn(one.kind, index, new TableColumn(one.column(), one.type)));
+        }
         return new SelectedFeatures(
-                narrowed, chosen.stream().map(one -> one.columnIn(narrowed)).toList());
+                narrowed,
+                narrowed.kinds().stream()
+                        .map(kind -> EntityKeyFields.of(kind, catalog))
+                        .toList(),
+                profileFields,
+                columns);
     }
 
     /**
-     * Matches the pattern against column names such as {@code user_event_count}. If none matches, matches it against
-     * feature names, for every kind of entity. A star stands for any text.
+     * Matches the pattern against column names such as {@code user_event_count}, then against feature names of every kind
+     * of entity, and then against profile fields in the same two ways. The first way that matches counts.
      */
     private List<Candidate> matches(String pattern) {
-        List<Candidate> all = Stream.of(EntityKind.values())
-                .flatMap(kind -> catalog.featuresOf(kind).all().stream().map(feature -> new Candidate(kind, feature)))
-                .toList();
-        Predicate<String> fits = name -> FilenameUtils.wildcardMatch(name, pattern.strip(), IOCase.INSENSITIVE);
-        List<Candidate> byColumn =
-                all.stream().filter(one -> fits.test(one.column())).toList();
-        List<Candidate> found = byColumn.isEmpty()
-                ? all.stream().filter(one -> fits.test(one.feature().name())).toList()
-                : byColumn;
-        if (found.isEmpty()) {
-            List<String> names = all.stream()
-                    .flatMap(one -> Stream.of(one.column(), one.feature().name()))
-                    .toList();
-            throw new UsageException(OptionNameInMessage.FEATURES + ": there is no " + Strings.quote(pattern) + ". "
-                    + FeatureNameSuggester.suggest(pattern, names));
+        List<Candidate> features = new ArrayList<>();
+        List<Candidate> profileFields = new ArrayList<>();
+        for (EntityKind kind : catalog.kinds()) {
+            Optional<ProfileField> ext = ProfileField.extMemberIn(pattern.strip(), kind);
+            if (ext.isPresent()) {
+                return List.of(Candidate.of(kind, ext.get()));
+            }
+            catalog.featuresOf(kind)
+                    .all()
+                    .forEach(feature ->
+                            features.add(new Candidate(kind, feature.name(), feature.type(), feature, null)));
+            ProfileField.knownFor(kind).forEach(field -> profileFields.add(Candidate.of(kind, field)));
         }
-        return found;
+        List<String> names = new ArrayList<>();
+        for (List<Candidate> candidates : List.of(features, profileFields)) {
+            for (Function<Candidate, String> nameOf :
+                    List.<Function<Candidate, String>>of(Candidate::column, Candidate::name)) {
+                List<Candidate> found = candidates.stream()
+                        .filter(one -> FeatureNameMatcher.matches(pattern, nameOf.apply(one)))
+                        .toList();
+                if (!found.isEmpty()) {
+                    return found;
+                }
+                candidates.stream().map(nameOf).forEach(names::add);
+            }
+        }
+        List<String> meant = profileFields.stream()
+                .filter(one -> one.column().replace("_profile_", "_").equalsIgnoreCase(pattern.strip()))
+                .map(Candidate::column)
+                .toList();
+        throw FeatureNameMatcher.noMatch(
+                OptionNameInMessage.FEATURES.toString(), pattern, meant.isEmpty() ? names : meant);
     }
 }

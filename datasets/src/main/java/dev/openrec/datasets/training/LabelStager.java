@@ -7,7 +7,6 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.feature.EntityKind;
-import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.Strings;
 import dev.openrec.history.files.FileLocation;
@@ -18,11 +17,12 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
-import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,20 +36,20 @@ final class LabelStager {
 
     private final LabelReader reader;
 
-    private final Set<EntityKind> kinds;
+    private final List<EntityKeyFields> keys;
     private final RowImportOptions options;
     private final Instant now;
     private final List<StagedLabelChunk> chunks = new ArrayList<>();
     private final LongSummaryStatistics times = new LongSummaryStatistics();
-    private final Map<EntityKind, Long> labelsByKind = new EnumMap<>(EntityKind.class);
+    private final Map<EntityKind, Long> labelsByKind = new TreeMap<>();
     private final List<String> firstErrors = new ArrayList<>();
     private long invalidRows;
     private long labelBytes;
 
-    LabelStager(LabelReader reader, Set<EntityKind> kinds, RowImportOptions options, Instant now) {
+    LabelStager(LabelReader reader, List<EntityKeyFields> keys, RowImportOptions options, Instant now) {
         this.reader = reader;
 
-        this.kinds = kinds;
+        this.keys = keys;
         this.options = options;
         this.now = now;
     }
@@ -130,11 +130,17 @@ final class LabelStager {
         }
         LabelTimeAndEntities label = new LabelTimeAndEntities(
                 TimeCellParser.readWithFraction(time, options.dateOrder(), now).toEpochMilli(), new ArrayList<>(3));
-        for (EntityKind kind : kinds) {
-            String id = options.ids().read(requireNonNullElse(cell(kind.toString()), ""));
-            if (id != null) {
-                label.entities().add(new EntityRef(kind, id));
+        Map<String, String> cells = new HashMap<>();
+        for (EntityKeyFields key : keys) {
+            for (String field : key.labelFields()) {
+                String value = field.equals(LabelTimeAndEntities.TIME)
+                        ? null
+                        : options.ids().read(requireNonNullElse(cell(field), ""));
+                if (value != null) {
+                    cells.put(field, value);
+                }
             }
+            Stream.ofNullable(key.namedBy(cells, label.timeMillis() / 1000)).forEach(label.entities()::add);
         }
         times.accept(label.timeMillis());
         label.entities().forEach(entity -> labelsByKind.merge(entity.kind(), 1L, Long::sum));

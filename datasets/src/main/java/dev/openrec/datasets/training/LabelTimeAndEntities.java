@@ -3,7 +3,6 @@ package dev.openrec.datasets.training;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.feature.EntityRef;
-import dev.openrec.rebuild.spark.EntityShuffleKey;
 import java.util.List;
 
 /**
@@ -16,11 +15,11 @@ record LabelTimeAndEntities(long timeMillis, List<EntityRef> entities) {
     static final String TIME = "time";
 
     static LabelTimeAndEntities read(ByteReader in) {
-        return new LabelTimeAndEntities(in.number(), in.list(key -> EntityShuffleKey.entityOf(key.text())));
+        return new LabelTimeAndEntities(in.number(), in.list(key -> EntityRef.fromPartitionKey(key.text())));
     }
 
     void write(ByteWriter out) {
         out.number(timeMillis).number(entities.size());
-        entities.forEach(entity -> out.text(EntityShuffleKey.of(entity)));
+        entities.forEach(entity -> out.text(entity.toPartitionKey()));
     }
 }

@@ -39,7 +39,12 @@ public record TrainingSetDestination(String name, Format format) {
     }
 
     /** Marks a folder as a training set that may be replaced, and records the catalog that it was made with. */
-    record Marker(int format, int catalogVersion, String catalogSha256, long rows) {
+    record Marker(
+            int format,
+            int catalogVersion,
+            String catalogSha256,
+            @Nullable String customFeaturesSha256,
+            long rows) {
         static final int FORMAT = 1;
     }
 
@@ -143,7 +148,14 @@ public record TrainingSetDestination(String name, Format format) {
             part.file().moveTo(staged.folder().resolve(ParquetPartFileNames.parquet(part.number())));
         }
         long rows = parts.stream().mapToLong(TrainingSetPartFile::rows).sum();
-        staged.writeManifest(MARKER_FILE, new Marker(Marker.FORMAT, catalog.version(), catalog.sha256(), rows));
+        staged.writeManifest(
+                MARKER_FILE,
+                new Marker(
+                        Marker.FORMAT,
+                        catalog.version(),
+                        catalog.sha256(),
+                        catalog.stamp().customFeaturesOrNull(),
+                        rows));
         return staged;
     }
 

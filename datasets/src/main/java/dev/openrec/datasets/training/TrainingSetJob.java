@@ -1,11 +1,15 @@
 package dev.openrec.datasets.training;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EventProjection;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Strings;
 import dev.openrec.core.state.EventChangelogEntry;
 import dev.openrec.datasets.training.TrainingSetPartFile.OutputSchema;
@@ -24,13 +28,14 @@ import dev.openrec.rebuild.spark.BatchSparkSession;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
@@ -79,7 +84,7 @@ public final class TrainingSetJob {
         this.request = request;
         this.labels = rows;
         this.selected = features.select(rows.columnsByField().keySet());
-        this.stager = new LabelStager(rows, selected.kinds(), request.rows(), request.now());
+        this.stager = new LabelStager(rows, selected.keys(), request.rows(), request.now());
         this.progress = progress;
     }
 
@@ -92,10 +97,16 @@ public final class TrainingSetJob {
                 new FeatureNamePatterns(new FeatureCatalogStore(request.data()).inUse(), request.features());
         EventColumnFinder columnFinder = features.columnFinder(request.rows().columns());
         request.to().checkSafeToReplace(request);
-        listEventSlices(request, null, progress);
+        listSlices(request, type -> type == EntityType.EVENT, null, progress);
         try (LabelReader rows = LabelReader.open(request, columnFinder, standardInput)) {
             TrainingSetJob job = new TrainingSetJob(request, rows, features, progress);
             job.checkColumns();
+            features.keysMissingFrom(rows.columnsByField().keySet()).stream()
+                    .filter(key -> !key.definition().kind().isBuiltIn())
+                    .forEach(key -> progress.note(
+                            "The features of " + key.definition().kind() + " are left out, since they need the columns "
+                                    + String.join(" and ", key.labelFields()) + ". " + OptionNameInMessage.COLUMNS
+                                    + " names them."));
             if (request.dryRun()) {
                 job.stager.read(null, progress);
                 return job.report(List.of(), Map.of());
@@ -112,13 +123,17 @@ public final class TrainingSetJob {
 
     private Report run(JobWorkspace workspace, OutputStream standardOutput) throws IOException {
         stager.read(workspace.staging().resolve("labels"), progress);
-        List<HistoryFileSlice> events = listEventSlices(request, workspace, progress);
-        long bytes = events.stream().mapToLong(HistoryFileSlice::bytes).sum()
+        List<HistoryFileSlice> slices = listSlices(request, selected::reads, workspace, progress);
+        Map<Boolean, List<HistoryFileSlice>> byIsEvent =
+                slices.stream().collect(Collectors.partitioningBy(slice -> slice.entityType() == EntityType.EVENT));
+        long bytes = slices.stream().mapToLong(HistoryFileSlice::bytes).sum()
                 + SHUFFLE_BYTES_PER_LABEL_BYTE * stager.labelBytes();
         try (BatchSparkSession cluster = BatchSparkSession.start(
                 "trainingset", request.spark(), workspace, List.of(request.history()), bytes, progress)) {
-            SparkHistoryReader history = new SparkHistoryReader(cluster, events);
-            List<TrainingSetPartFile> parts = cluster.runStep("Computing features", () -> writeParts(history, cluster));
+            SparkHistoryReader history = new SparkHistoryReader(cluster, requireNonNull(byIsEvent.get(true)));
+            SparkHistoryReader profiles = new SparkHistoryReader(cluster, requireNonNull(byIsEvent.get(false)));
+            List<TrainingSetPartFile> parts =
+                    cluster.runStep("Computing features", () -> writeParts(history, profiles, cluster));
             if (history.lines() == history.junk().total()) {
                 throw new OpenrecException(
                         noEventsMessage(request.history()),
@@ -134,14 +149,22 @@ public final class TrainingSetJob {
             List<String> header = Stream.concat(labels.columnNames().stream(), selected.names().stream())
                     .toList();
             request.to().commit(parts, header, selected.catalog(), standardOutput);
-            return report(parts, history.junk().byReason());
+            Map<String, Long> junk = new TreeMap<>(history.junk().byReason());
+            profiles.junk().byReason().forEach((reason, lines) -> junk.merge(reason, lines, Long::sum));
+            return report(parts, junk);
         }
     }
 
-    private List<TrainingSetPartFile> writeParts(SparkHistoryReader history, BatchSparkSession cluster) {
+    private List<TrainingSetPartFile> writeParts(
+            SparkHistoryReader events, SparkHistoryReader profiles, BatchSparkSession cluster) {
+        long lastLabel = stager.timesMillis().getMax();
+        EventProjection projection = selected.catalog().projection();
         JavaRDD<EventChangelogEntry> changelog =
-                EventChangelogBuilder.upTo(stager.timesMillis().getMax(), cluster, history.messages());
-        JavaRDD<PointInTimeJoin.Match> matches = PointInTimeJoin.join(stager.chunks(), changelog, selected, cluster);
+                EventChangelogBuilder.upTo(lastLabel, cluster, events.messages().map(projection::apply));
+        JavaRDD<Message> knownProfiles = profiles.messages()
+                .filter(profile -> profile.mutation().version().knownAtMillis() <= lastLabel);
+        JavaRDD<PointInTimeJoin.Match> matches =
+                PointInTimeJoin.join(stager.chunks(), changelog, knownProfiles, selected, cluster);
         OutputSchema schema = new OutputSchema(
                 labels.columnNames().size(), selected, request.to().format());
         return TrainingSetPartFile.writeAll(stager.chunks(), matches, schema, cluster);
@@ -172,7 +195,7 @@ public final class TrainingSetJob {
     }
 
     private Report report(List<TrainingSetPartFile> parts, Map<String, Long> junk) {
-        Map<EntityKind, Coverage> kinds = new EnumMap<>(EntityKind.class);
+        Map<EntityKind, Coverage> kinds = new TreeMap<>();
         for (EntityKind kind : selected.kinds()) {
             long withEvents = parts.stream()
                     .mapToLong(part -> part.withEvents().getOrDefault(kind, 0L))
@@ -191,33 +214,34 @@ public final class TrainingSetJob {
     }
 
     /**
-     * Lists history's event files, and fails if a file is lost. With a workspace, it also verifies the checksums of the
-     * event files and updates the inventory.
+     * Lists history's files of the wanted types, and fails if a file is lost. With a workspace, it also verifies the checksums of the
+     * listed files and updates the inventory.
      */
-    private static List<HistoryFileSlice> listEventSlices(
-            TrainingSetRequest request, @Nullable JobWorkspace workspace, ProgressListener progress) {
+    private static List<HistoryFileSlice> listSlices(
+            TrainingSetRequest request,
+            Predicate<EntityType> wanted,
+            @Nullable JobWorkspace workspace,
+            ProgressListener progress) {
         FileLocation history = request.history();
         HistoryListing listing;
         try {
             HistoryLossCheck check = new HistoryInventory(request.data(), history).check();
-            check = HistoryLossPolicy.FAIL.apply(check, TrainingSetJob::eventFilesAmong, workspace, progress);
+            check = HistoryLossPolicy.FAIL.apply(check, files -> filesOf(wanted, files), workspace, progress);
             listing = HistoryListing.of(history, check.files());
         } catch (IOException e) {
             throw OpenrecException.because("Cannot check the history at " + history, e);
         }
-        List<HistoryFileSlice> events = eventFilesAmong(listing.files()).stream()
+        List<HistoryFileSlice> slices = filesOf(wanted, listing.files()).stream()
                 .map(file -> HistoryFileSlice.whole(history, file))
                 .toList();
-        if (events.isEmpty()) {
+        if (slices.stream().noneMatch(slice -> slice.entityType() == EntityType.EVENT)) {
             throw new OpenrecException(noEventsMessage(history));
         }
-        return events;
+        return slices;
     }
 
-    private static List<HistoryFile> eventFilesAmong(List<HistoryFile> files) {
-        return files.stream()
-                .filter(file -> file.entityType() == EntityType.EVENT)
-                .toList();
+    private static List<HistoryFile> filesOf(Predicate<EntityType> wanted, List<HistoryFile> files) {
+        return files.stream().filter(file -> wanted.test(file.entityType())).toList();
     }
 
     private static String noEventsMessage(FileLocation history) {

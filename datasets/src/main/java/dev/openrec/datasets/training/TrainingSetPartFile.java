@@ -17,9 +17,9 @@ import java.io.OutputStream;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.UUID;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +65,7 @@ record TrainingSetPartFile(
             byte[] record = records.next();
             return record.length == 0 ? null : Features.read(record);
         });
-        Map<EntityKind, Long> withEvents = new EnumMap<>(EntityKind.class);
+        Map<EntityKind, Long> withEvents = new TreeMap<>();
         try (PassThroughParquetReader labels = new PassThroughParquetReader(chunk.rows());
                 OutputStream out = file.create()) {
             TableWriter table = schema.format() == TrainingSetDestination.Format.CSV
@@ -77,7 +77,7 @@ record TrainingSetPartFile(
             int rows = 0;
             for (PassThroughRow label = labels.next(); label != null; label = labels.next()) {
                 int row = rows++;
-                Map<EntityKind, List<Object>> values = new EnumMap<>(EntityKind.class);
+                Map<EntityKind, List<@Nullable Object>> values = new TreeMap<>();
                 for (Features match; (match = matches.nextIf(next -> next.row() == row)) != null; ) {
                     values.put(match.kind(), match.values());
                     withEvents.merge(match.kind(), match.sawEvents() ? 1L : 0L, Long::sum);
@@ -91,10 +91,11 @@ record TrainingSetPartFile(
     }
 
     /** Returns null cells for a kind of entity that the label does not name. */
-    private static List<@Nullable Object> cells(SelectedFeatures selected, Map<EntityKind, List<Object>> values) {
+    private static List<@Nullable Object> cells(
+            SelectedFeatures selected, Map<EntityKind, List<@Nullable Object>> values) {
         List<@Nullable Object> cells = new ArrayList<>(selected.features().size());
         for (SelectedFeatures.FeatureColumn feature : selected.features()) {
-            List<Object> ofKind = values.get(feature.kind());
+            List<@Nullable Object> ofKind = values.get(feature.kind());
             cells.add(ofKind == null ? null : ofKind.get(feature.index()));
         }
         return cells;

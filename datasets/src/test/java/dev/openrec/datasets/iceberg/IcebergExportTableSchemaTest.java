@@ -22,9 +22,11 @@ class IcebergExportTableSchemaTest {
             0,
             1,
             "sha",
+            null,
             Map.of(
                     "user",
-                    new RebuildGenerationManifest.FeatureColumns(List.of("event_count"), List.of("top_category"))),
+                    new RebuildGenerationManifest.FeatureColumns(
+                            List.of("event_count"), List.of("top_category"), Map.of())),
             new RebuildGenerationCounts(1, Map.of(), 0, 0, 0, 0, 1, 0, 0, 0, null, Map.of("user", 1L)),
             0,
             null,
@@ -77,6 +79,6 @@ class IcebergExportTableSchemaTest {
 
     private static SnapshotForDisplay snapshotWithCount(double count) {
         return new SnapshotForDisplay(
-                "user", "u1", 0, 0, null, 1, "sha", Map.of("event_count", count), Map.of(), Map.of());
+                "user", "u1", 0, 0, null, 1, "sha", "", Map.of("event_count", count), Map.of(), Map.of(), Map.of());
     }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.history.files.FileLocation;
@@ -70,7 +71,8 @@ class LabelStagerTest {
         EventColumnFinder finder = new EventColumnFinder(Set.of("user", "time"), Set.of(), Map.of());
         InputStream csv = new ByteArrayInputStream((String.join("\n", lines) + "\n").getBytes(UTF_8));
         try (LabelReader reader = LabelReader.open(request, finder, csv)) {
-            LabelStager stager = new LabelStager(reader, Set.of(EntityKind.USER), options, NOW);
+            LabelStager stager = new LabelStager(
+                    reader, List.of(EntityKeyFields.of(EntityKind.USER, BuiltInFeatures.CATALOG)), options, NOW);
             stager.read(FileLocation.of(folder), ProgressListener.SILENT);
             return stager;
         }

@@ -7,12 +7,12 @@ import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.message.CustomEventFields;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.state.AddOrRetract;
 import dev.openrec.core.state.EventChangelogEntry;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.PeekingIterator;
-import dev.openrec.rebuild.spark.EntityShuffleKey;
 import dev.openrec.rebuild.spark.KeyedShuffle;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ class PointInTimeJoinTest {
 
     private final Map<Long, List<byte[]>> byOrder = new TreeMap<>();
     private final KeyedShuffle.Collector shuffle = (key, order, record) -> {
-        assertThat(key).isEqualTo(EntityShuffleKey.of(USER));
+        assertThat(key).isEqualTo(USER.toPartitionKey());
         byOrder.computeIfAbsent(order, absent -> new ArrayList<>()).add(record);
     };
 
@@ -52,7 +52,19 @@ class PointInTimeJoinTest {
     }
 
     private void change(String user, AddOrRetract delta, long fromMillis) {
-        Event click = new Event(user, "i1", null, "home", "click", 50, BigDecimal.ONE, null, null, null, List.of());
+        Event click = new Event(
+                user,
+                "i1",
+                null,
+                "home",
+                "click",
+                50,
+                BigDecimal.ONE,
+                null,
+                null,
+                null,
+                List.of(),
+                CustomEventFields.NONE);
         PointInTimeJoin.emitEventChange(new EventChangelogEntry(fromMillis, click, delta), EVENT_COUNT, shuffle);
     }
 
@@ -63,9 +75,9 @@ class PointInTimeJoinTest {
                 new StagedLabelChunk(0, FileLocation.parse("unused")), new ByteReader(labels.toBytes()), shuffle);
         Iterator<byte[]> sorted =
                 byOrder.values().stream().flatMap(List::stream).iterator();
-        KeyedShuffle.Group group = new KeyedShuffle.Group(EntityShuffleKey.of(USER), PeekingIterator.of(sorted));
+        KeyedShuffle.Group group = new KeyedShuffle.Group(USER.toPartitionKey(), PeekingIterator.of(sorted));
         Object[] counts = new Object[timesMillis.length];
-        new PointInTimeJoin(EVENT_COUNT.catalog(), group)
+        new PointInTimeJoin(EVENT_COUNT, group)
                 .forEachRemaining(match -> counts[match.row()] =
                         PointInTimeJoin.Features.read(match.features()).values().get(0));
         return counts;

@@ -153,7 +153,7 @@ public final class FeatureCalculator {
         private long countedUpTo = -1;
 
         LiveEvents(EntityRef entity) {
-            state = new EntityFeatureState(catalog, entity, new InMemoryStateCellStore());
+            state = EntityFeatureState.open(catalog, entity, new InMemoryStateCellStore());
         }
 
         void apply(Event event, AddOrRetract delta) {

@@ -98,10 +98,14 @@ public final class ByteReader {
                 : new BigDecimal(new BigInteger(requireNonNull(sized())), scale);
     }
 
-    /** Reads a count followed by that many elements. */
+    /** Reads a count followed by that many elements. The caller must not change the list. */
     public <T> List<T> list(Function<ByteReader, T> element) {
+        long count = number();
+        if (count == 0) {
+            return List.of();
+        }
         List<T> elements = new ArrayList<>();
-        for (long left = number(); left > 0; left--) {
+        for (long left = count; left > 0; left--) {
             elements.add(element.apply(this));
         }
         return elements;

@@ -11,7 +11,6 @@ import dev.openrec.core.feature.PreferenceAttribute;
 import java.time.Duration;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Generates the catalog entries of the built-in features, as version 18 of OpenRec's catalog declares them. */
@@ -31,15 +30,15 @@ final class BuiltInFeatureDeclarations {
     private BuiltInFeatureDeclarations() {}
 
     static List<FeatureDeclaration> all() {
-        return Stream.of(EntityKind.values())
+        return EntityKind.BUILT_IN.stream()
                 .flatMap(kind ->
                         BuiltInFeatures.CATALOG.featuresOf(kind).all().stream().map(feature -> of(kind, feature)))
                 .toList();
     }
 
     static FeatureDeclaration of(EntityKind kind, Feature feature) {
-        boolean revised =
-                kind != EntityKind.SESSION && REVISED.matcher(feature.name()).matches();
+        boolean revised = !kind.equals(EntityKind.SESSION)
+                && REVISED.matcher(feature.name()).matches();
         ObjectNode json = JsonNodeFactory.instance
                 .objectNode()
                 .put("entity", kind.toString())

@@ -5,15 +5,16 @@ import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.core.feature.EntityKind;
-import dev.openrec.core.feature.EntityKindFeatures;
+import dev.openrec.core.feature.EventProjection;
 import dev.openrec.core.feature.Feature;
 import dev.openrec.core.message.Strings;
 import java.util.ArrayList;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -22,10 +23,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CatalogCompiler {
     static final String CANNOT_COMPUTE = "cannot-compute";
-    private static final Pattern NAME = Pattern.compile("[a-z][a-z0-9_]{0,127}");
+    public static final Pattern FEATURE_NAME = Pattern.compile("[a-z][a-z0-9_]{0,127}");
 
     private final ParsedCatalogFile file;
-    private final Map<EntityKind, List<Feature>> added = new EnumMap<>(EntityKind.class);
+    private final Map<EntityKind, List<Feature>> added = new TreeMap<>();
     private final List<DriftFinding> findings = new ArrayList<>();
     private final List<String> warnings = new ArrayList<>();
 
@@ -66,14 +67,14 @@ public final class CatalogCompiler {
 
     /** Returns the built-in features, then the file's own. If there are findings, some features may be missing. */
     public Catalog catalog() {
-        Map<EntityKind, EntityKindFeatures> features = new EnumMap<>(EntityKind.class);
-        for (EntityKind kind : EntityKind.values()) {
+        Map<EntityKind, List<Feature>> features = new HashMap<>();
+        for (EntityKind kind : EntityKind.BUILT_IN) {
             List<Feature> all =
                     new ArrayList<>(BuiltInFeatures.CATALOG.featuresOf(kind).all());
             all.addAll(added.getOrDefault(kind, List.of()));
-            features.put(kind, EntityKindFeatures.of(all));
+            features.put(kind, all);
         }
-        return new Catalog(file.stamp().version(), file.stamp().sha256(), features);
+        return Catalog.of(file.stamp(), features, EventProjection.NONE);
     }
 
     private void checkBuiltInUnchanged(FeatureDeclaration expected, @Nullable FeatureDeclaration actual) {
@@ -132,7 +133,7 @@ public final class CatalogCompiler {
 
     private static Feature featureOf(FeatureDeclaration declaration, EntityKind kind) throws UnsupportedDefinition {
         String name = declaration.name();
-        if (!NAME.matcher(name).matches()) {
+        if (!FEATURE_NAME.matcher(name).matches()) {
             throw new UnsupportedDefinition(
                     "its name is not a valid column name", "Use up to 128 of a-z, 0-9 and _, beginning with a letter.");
         }

@@ -3,6 +3,7 @@ package dev.openrec.core.catalog;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Feature;
+import dev.openrec.core.feature.WindowText;
 import dev.openrec.core.message.Strings;
 import java.math.BigInteger;
 import java.time.Duration;
@@ -14,15 +15,17 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Warns about feature definitions that are valid but probably not what their author meant. */
-final class CatalogWarnings {
+public final class CatalogWarnings {
     private static final Set<String> USUAL_ACTIONS = BuiltInFeatures.CATALOG.actions();
 
     private CatalogWarnings() {}
 
-    static List<String> about(String key, Feature feature) {
+    public static List<String> about(String key, Feature feature) {
         List<String> warnings = new ArrayList<>();
         List<Duration> windows = feature.windows();
-        if (!windows.isEmpty() && !RankEngineRecomputedFeatures.refreshes(feature.name())) {
+        if (feature instanceof Feature.Numeric
+                && !windows.isEmpty()
+                && !RankEngineRecomputedFeatures.refreshes(feature.name())) {
             warnings.add("rank-engine will not refresh " + key
                     + ": between an entity's events, its window moves only when" + " backfill or rebuild runs.");
         }
@@ -30,7 +33,7 @@ final class CatalogWarnings {
                 .filter(named ->
                         windows.stream().noneMatch(window -> named.equals(BigInteger.valueOf(window.toSeconds()))))
                 .ifPresent(named -> warnings.add(key + " covers "
-                        + (windows.isEmpty() ? "its lifetime" : FormulaFormatter.of(windows.get(0)))
+                        + (windows.isEmpty() ? "its lifetime" : WindowText.of(windows.get(0)))
                         + ", whatever its name says."));
         feature.actions()
                 .distinct()
@@ -38,7 +41,7 @@ final class CatalogWarnings {
                 .filter(action -> Stream.of(action.split("[,|]"))
                         .anyMatch(part -> USUAL_ACTIONS.contains(part.strip().toLowerCase(Locale.ROOT))))
                 .forEach(action -> warnings.add(key + " takes only events whose type is exactly "
-                        + Strings.quote(action) + ". Letter case counts, and several actions are a JSON list."));
+                        + Strings.quote(action) + ". Letter case counts, and several actions are a list."));
         return warnings;
     }
 

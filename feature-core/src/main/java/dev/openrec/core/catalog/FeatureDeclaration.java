@@ -3,7 +3,6 @@ package dev.openrec.core.catalog;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.feature.EntityKind;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** One entry in the {@code features} list of a catalog file. */
 public record FeatureDeclaration(JsonNode json) {
@@ -26,7 +25,7 @@ public record FeatureDeclaration(JsonNode json) {
     }
 
     public Optional<EntityKind> kind() {
-        return Stream.of(EntityKind.values())
+        return EntityKind.BUILT_IN.stream()
                 .filter(kind -> kind.toString().equals(entity()))
                 .findFirst();
     }

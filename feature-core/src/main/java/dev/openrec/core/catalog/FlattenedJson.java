@@ -127,7 +127,7 @@ public record FlattenedJson(SortedMap<String, JsonNode> byPath) {
     }
 
     /** Serializes a value with sorted keys and normalized numbers, so that equal values give equal text. */
-    static String canonicalJson(JsonNode value) {
+    public static String canonicalJson(JsonNode value) {
         if (value.isArray()) {
             return StreamSupport.stream(value.spliterator(), false)
                     .map(FlattenedJson::canonicalJson)

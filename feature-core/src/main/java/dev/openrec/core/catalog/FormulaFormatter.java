@@ -6,7 +6,7 @@ import dev.openrec.core.feature.EventField;
 import dev.openrec.core.feature.Feature;
 import dev.openrec.core.feature.Formula;
 import dev.openrec.core.feature.NonAdditiveMeasure;
-import dev.openrec.core.message.EpochTime;
+import dev.openrec.core.feature.WindowText;
 import java.time.Duration;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -16,18 +16,12 @@ public final class FormulaFormatter {
     private FormulaFormatter() {}
 
     public static String of(Feature feature, EntityKind kind) {
+        if (feature instanceof Feature.Custom custom) {
+            return custom.formula().text();
+        }
         return feature instanceof Feature.Preferred preferred
                 ? "top(" + preferred.limit() + ", " + preferred.facet().name().toLowerCase(Locale.ROOT) + ")"
                 : of(((Feature.Numeric) feature).formula(), kind);
-    }
-
-    /** Formats a window in the largest unit that divides it evenly. */
-    public static String of(Duration window) {
-        long seconds = window.toSeconds();
-        if (seconds % 3600 == 0) {
-            return seconds % EpochTime.SECONDS_PER_DAY == 0 ? window.toDays() + "d" : window.toHours() + "h";
-        }
-        return seconds % 60 == 0 ? window.toMinutes() + "m" : seconds + "s";
     }
 
     static String of(Formula formula, EntityKind kind) {
@@ -54,6 +48,6 @@ public final class FormulaFormatter {
             String word, @Nullable EventField field, ActionFilter actions, @Nullable Duration window) {
         String events = actions.isAll() ? "events" : String.join(" or ", actions.names());
         String what = field == null ? events : field + (actions.isAll() ? "" : " of " + events);
-        return word + "(" + what + (window == null ? "" : ", " + of(window)) + ")";
+        return word + "(" + what + (window == null ? "" : ", " + WindowText.of(window)) + ")";
     }
 }

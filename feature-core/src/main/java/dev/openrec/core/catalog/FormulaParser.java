@@ -7,6 +7,7 @@ import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EventField;
 import dev.openrec.core.feature.Formula;
 import dev.openrec.core.feature.NonAdditiveMeasure;
+import dev.openrec.core.feature.WindowText;
 import dev.openrec.core.message.Strings;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class FormulaParser {
     static final String RATIO = "ratio";
 
-    private static final Duration LONGEST_WINDOW = Duration.ofDays(36_500);
     private static final List<EventField> NUMBERS = List.of(EventField.TIME, EventField.VALUE, EventField.PRICE);
 
     private final FlattenedJson terms;
@@ -75,7 +75,7 @@ final class FormulaParser {
         }
         for (NonAdditiveMeasure.Kind measure : NonAdditiveMeasure.Kind.values()) {
             if (operator.equals(measure.toString())) {
-                return cheapest(new NonAdditiveMeasure(measure, fieldOf(measure), filter()));
+                return cheapest(NonAdditiveMeasure.of(measure, fieldOf(measure), filter()));
             }
         }
         throw unsupported(FlattenedJson.OPERATOR, "Use count, sum, mean, ratio, min, max or distinct_count.");
@@ -148,7 +148,7 @@ final class FormulaParser {
         }
         if (!seconds.canConvertToExactIntegral()
                 || seconds.longValue() < 1
-                || seconds.longValue() > LONGEST_WINDOW.toSeconds()) {
+                || seconds.longValue() > WindowText.LONGEST_WINDOW.toSeconds()) {
             throw unsupported(
                     FlattenedJson.WINDOW,
                     "Give a whole number of seconds, without quotes, between 1 second and 100 years.");

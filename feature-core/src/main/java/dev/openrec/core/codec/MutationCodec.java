@@ -2,11 +2,13 @@ package dev.openrec.core.codec;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.message.CustomEventFields;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.KafkaTimestampAndOffset;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.MutationVersion;
+import java.util.Map;
 
 /** Serializes mutations. The type and identity are left out, because engines keep those in the record's key. */
 public final class MutationCodec {
@@ -33,6 +35,11 @@ public final class MutationCodec {
                 .text(event.subcategory())
                 .number(event.disliked().size());
         event.disliked().forEach(out::text);
+        CustomEventFields custom = event.custom();
+        out.number(custom.values().size());
+        custom.values().forEach(out::text);
+        out.number(custom.entityIds().size());
+        custom.entityIds().forEach(entity -> out.text(entity.getKey()).text(entity.getValue()));
         return out;
     }
 
@@ -53,7 +60,9 @@ public final class MutationCodec {
                 in.flag() ? in.decimal() : null,
                 in.textOrNull(),
                 in.textOrNull(),
-                in.list(ByteReader::text));
+                in.list(ByteReader::text),
+                new CustomEventFields(
+                        in.list(ByteReader::text), in.list(entity -> Map.entry(entity.text(), entity.text()))));
     }
 
     /** Skips an event without decoding it, and returns its time. */
@@ -66,6 +75,8 @@ public final class MutationCodec {
         }
         skipTexts(in, 2);
         skipTexts(in, in.number());
+        skipTexts(in, in.number());
+        skipTexts(in, 2 * in.number());
         return time;
     }
 
@@ -84,7 +95,7 @@ public final class MutationCodec {
                 type, identity, readVersion(in), in.textOrNull(), Double.longBitsToDouble(in.fixed()));
     }
 
-    private static ByteWriter write(ByteWriter out, MutationVersion version) {
+    public static ByteWriter write(ByteWriter out, MutationVersion version) {
         return out.number(version.occurredAt())
                 .flag(version.deleted())
                 .number(version.position().timestampMillis())

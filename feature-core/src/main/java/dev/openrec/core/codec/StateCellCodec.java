@@ -23,10 +23,7 @@ public final class StateCellCodec {
     private static final int WEIGHT_OF = 7;
     private static final int PACKED_TIMES = 8;
     private static final int SUPPORTERS = 9;
-    private static final int VALUE_COUNT = 10;
-    private static final int OCCURRENCES = 11;
-    private static final int VALUE_AT = 12;
-    private static final int RANK_OF = 13;
+    private static final int TREE_PAGE = 10;
     private static final int PACKED_WEIGHTS = 14;
     private static final int OF_ACTION = 15;
     private static final int DIGEST = 16;
@@ -60,14 +57,8 @@ public final class StateCellCodec {
             return out.tag(TOTALS);
         } else if (cell instanceof StateCellKey.Digest) {
             return out.tag(DIGEST);
-        } else if (cell instanceof StateCellKey.ValueCount of) {
-            return out.tag(VALUE_COUNT).number(of.measure());
-        } else if (cell instanceof StateCellKey.Occurrences of) {
-            return out.tag(OCCURRENCES).number(of.measure()).text(of.value());
-        } else if (cell instanceof StateCellKey.ValueAt at) {
-            return out.tag(VALUE_AT).number(at.measure()).number(at.slot());
-        } else if (cell instanceof StateCellKey.RankOf of) {
-            return out.tag(RANK_OF).number(of.measure()).fixed(Double.doubleToLongBits(of.value()));
+        } else if (cell instanceof StateCellKey.TreePage page) {
+            return out.tag(TREE_PAGE).number(page.number());
         } else if (cell instanceof StateCellKey.OfAction<?> of) {
             return writeAddress(out.tag(OF_ACTION).text(of.action()), of.cell());
         }
@@ -89,10 +80,7 @@ public final class StateCellCodec {
             case WEIGHT_OF -> new StateCellKey.WeightOf(FIELDS.get(in.tag()), in.text());
             case PACKED_TIMES -> new StateCellKey.PackedTimes();
             case SUPPORTERS -> new StateCellKey.Supporters(in.number());
-            case VALUE_COUNT -> new StateCellKey.ValueCount((int) in.number());
-            case OCCURRENCES -> new StateCellKey.Occurrences((int) in.number(), in.text());
-            case VALUE_AT -> new StateCellKey.ValueAt((int) in.number(), in.number());
-            case RANK_OF -> new StateCellKey.RankOf((int) in.number(), Double.longBitsToDouble(in.fixed()));
+            case TREE_PAGE -> new StateCellKey.TreePage(in.number());
             case OF_ACTION -> new StateCellKey.OfAction<>(in.text(), readAddress(in));
             default -> throw new IllegalArgumentException("No cell has the tag " + tag);
         };
@@ -116,10 +104,6 @@ public final class StateCellCodec {
             return out;
         } else if (value instanceof StateCellKey.Weight weight) {
             return out.number(weight.slot()).decimal(weight.sum());
-        } else if (value instanceof StateCellKey.Rank rank) {
-            return out.number(rank.slot()).number(rank.events());
-        } else if (value instanceof Double number) {
-            return out.fixed(Double.doubleToLongBits(number));
         }
         return out.text((String) value);
     }
@@ -133,16 +117,12 @@ public final class StateCellCodec {
             return in.flag()
                     ? new EventTimelineNode.Branch(in.number(), in.number(), TalliesByAction.read(in))
                     : new EventTimelineNode.Leaf(in.number(), requireNonNull(in.sized()));
-        } else if (cell instanceof StateCellKey.PackedWeights) {
+        } else if (cell instanceof StateCellKey.PackedWeights || cell instanceof StateCellKey.TreePage) {
             return requireNonNull(in.sized());
         } else if (cell instanceof StateCellKey.PackedTimes) {
             return new StateCellKey.Times(in.list(ByteReader::number));
         } else if (cell instanceof StateCellKey.WeightOf) {
             return new StateCellKey.Weight(in.number(), in.decimal());
-        } else if (cell instanceof StateCellKey.RankOf) {
-            return new StateCellKey.Rank(in.number(), in.number());
-        } else if (cell instanceof StateCellKey.ValueAt) {
-            return Double.longBitsToDouble(in.fixed());
         } else if (cell instanceof StateCellKey.OfAction<?> of) {
             return readValue(in, of.cell());
         }

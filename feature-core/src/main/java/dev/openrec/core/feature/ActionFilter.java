@@ -1,8 +1,5 @@
 package dev.openrec.core.feature;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.openrec.core.message.Event;
 import java.io.Serializable;
 import java.util.List;
 
@@ -24,10 +21,6 @@ public record ActionFilter(List<String> names) implements Serializable {
 
     public boolean isAll() {
         return names.isEmpty();
-    }
-
-    boolean matches(Event event) {
-        return isAll() || names.contains(requireNonNullElse(event.action(), ""));
     }
 
     EventCountAndSums tallyIn(TalliesByAction tallies) {

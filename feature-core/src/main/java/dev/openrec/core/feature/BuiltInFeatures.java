@@ -25,17 +25,15 @@ public final class BuiltInFeatures {
     private static final Duration WEEK = Duration.ofDays(7);
     private static final Duration MONTH = Duration.ofDays(30);
 
-    public static final Catalog CATALOG = new Catalog(
-            18,
-            "7a29249c30dd1b5c0fcb5555a38012793d4f266d3041ca36629b1f729706fceb",
+    public static final Catalog CATALOG = Catalog.of(
+            CatalogStamp.BUILT_IN,
             Map.of(
                     EntityKind.USER,
-                    EntityKindFeatures.of(Stream.concat(behaviour("item").stream(), commerce().stream())
-                            .toList()),
-                    EntityKind.ITEM,
-                    EntityKindFeatures.of(behaviour("user")),
-                    EntityKind.SESSION,
-                    EntityKindFeatures.of(behaviour("item"))));
+                            Stream.concat(behaviour("item").stream(), commerce().stream())
+                                    .toList(),
+                    EntityKind.ITEM, behaviour("user"),
+                    EntityKind.SESSION, behaviour("item")),
+            EventProjection.NONE);
 
     private BuiltInFeatures() {}
 

@@ -19,7 +19,7 @@ public enum DistinctCountDimension {
         return switch (this) {
             case DAY -> EventField.DAY;
             case SCENE -> EventField.SCENE;
-            case COUNTERPART -> kind == EntityKind.ITEM ? EventField.USER_ID : EventField.ITEM_ID;
+            case COUNTERPART -> kind.equals(EntityKind.ITEM) ? EventField.USER_ID : EventField.ITEM_ID;
         };
     }
 }

@@ -3,8 +3,9 @@ package dev.openrec.core.feature;
 import dev.openrec.core.message.Event;
 import java.io.Serializable;
 import java.time.Duration;
-import java.util.Comparator;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -12,21 +13,22 @@ import java.util.stream.Stream;
 /**
  * The features of one kind of entity, and the aggregates that computing them requires.
  *
- * @param windows every window that a formula reads, shortest first
+ * @param windows every window that a numeric feature reads, shortest first
  * @param facets every facet whose weights must be kept
- * @param actions every action that a feature filters on
- * @param measures sorted by key, so that reordering the features does not change the stored state
+ * @param actions every action that a numeric feature filters on
+ * @param operators every formula that needs the state of operators
  */
 public record EntityKindFeatures(
         List<Feature.Numeric> numeric,
         List<Feature.Preferred> preferred,
+        List<Feature.Custom> custom,
         List<Duration> windows,
         List<PreferenceAttribute> facets,
         Set<String> actions,
-        List<NonAdditiveMeasure> measures)
+        OperatorStateLayout operators)
         implements Serializable {
 
-    public static EntityKindFeatures of(List<Feature> features) {
+    public static EntityKindFeatures of(EntityKind kind, List<Feature> features) {
         List<Feature.Numeric> numeric = only(Feature.Numeric.class, features);
         List<Feature.Preferred> preferred = only(Feature.Preferred.class, features);
         List<Duration> windows = numeric.stream()
@@ -37,12 +39,16 @@ public record EntityKindFeatures(
         List<PreferenceAttribute> facets =
                 preferred.stream().map(Feature.Preferred::facet).distinct().toList();
         List<Formula> formulas = numeric.stream().map(Feature.Numeric::formula).toList();
-        List<NonAdditiveMeasure> measures = only(NonAdditiveMeasure.class, formulas).stream()
-                .distinct()
-                .sorted(Comparator.comparing(NonAdditiveMeasure::key))
-                .toList();
-        Set<String> actions = features.stream().flatMap(Feature::actions).collect(Collectors.toUnmodifiableSet());
-        return new EntityKindFeatures(numeric, preferred, windows, facets, actions, measures);
+        List<Feature.Custom> custom = only(Feature.Custom.class, features);
+        List<OperatorFormula> ofOperators =
+                new ArrayList<>(custom.stream().map(Feature.Custom::formula).toList());
+        only(NonAdditiveMeasure.class, formulas).forEach(measure -> ofOperators.add(measure.computed()));
+        if (!kind.isBuiltIn()) {
+            ofOperators.addAll(List.of(OperatorFormula.EVENT_COUNT, OperatorFormula.TIME_SINCE_LAST_EVENT));
+        }
+        Set<String> actions = numeric.stream().flatMap(Feature::actions).collect(Collectors.toUnmodifiableSet());
+        return new EntityKindFeatures(
+                numeric, preferred, custom, windows, facets, actions, OperatorStateLayout.of(ofOperators.stream()));
     }
 
     /** Returns the event's action if some feature filters on it, and "" otherwise. */
@@ -61,7 +67,13 @@ public record EntityKindFeatures(
 
     /** Returns all features in the order in which a snapshot lists them. */
     public List<Feature> all() {
-        return Stream.<Feature>concat(numeric.stream(), preferred.stream()).toList();
+        return Stream.of(numeric, preferred, custom)
+                .<Feature>flatMap(List::stream)
+                .toList();
+    }
+
+    public Optional<Feature> find(String name) {
+        return all().stream().filter(feature -> feature.name().equals(name)).findFirst();
     }
 
     private static <T> List<T> only(Class<T> type, List<?> all) {

@@ -3,9 +3,8 @@ package dev.openrec.core.feature;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.message.Event;
+import dev.openrec.core.operator.MomentOperator;
 import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.math.MathContext;
 
 /**
  * The count, value sum and price sums of a group of events. The arithmetic is exact, so tallies can be added in any
@@ -15,8 +14,6 @@ public record EventCountAndSums(
         long count, BigDecimal valueSum, long priceCount, BigDecimal priceSum, BigDecimal priceSquares) {
     public static final EventCountAndSums ZERO =
             new EventCountAndSums(0, BigDecimal.ZERO, 0, BigDecimal.ZERO, BigDecimal.ZERO);
-
-    private static final int DOUBLE_PRECISION_BITS = 53;
 
     public static EventCountAndSums of(Event event) {
         BigDecimal price = event.price();
@@ -55,30 +52,14 @@ public record EventCountAndSums(
     }
 
     double valueMean() {
-        return quotient(valueSum, BigDecimal.valueOf(count));
+        return MomentOperator.mean(count, valueSum);
     }
 
     double priceMean() {
-        return quotient(priceSum, BigDecimal.valueOf(priceCount));
+        return MomentOperator.mean(priceCount, priceSum);
     }
 
-    /** Returns the population standard deviation. The subtraction is exact, so cancellation loses no digits. */
     double priceDeviation() {
-        BigDecimal n = BigDecimal.valueOf(priceCount);
-        return Math.sqrt(quotient(priceSquares.multiply(n).subtract(priceSum.multiply(priceSum)), n.multiply(n)));
-    }
-
-    /** The double nearest to the quotient; 0 if the divisor is 0. */
-    private static double quotient(BigDecimal dividend, BigDecimal divisor) {
-        if (divisor.signum() == 0 || dividend.signum() == 0) {
-            return 0;
-        }
-        int scale = Math.max(dividend.scale(), divisor.scale());
-        BigInteger top = dividend.setScale(scale).unscaledValue();
-        BigInteger bottom = divisor.setScale(scale).unscaledValue();
-        // If both numbers fit in a double exactly, double division gives the same result and is much faster.
-        return top.bitLength() <= DOUBLE_PRECISION_BITS && bottom.bitLength() <= DOUBLE_PRECISION_BITS
-                ? top.doubleValue() / bottom.doubleValue()
-                : dividend.divide(divisor, MathContext.DECIMAL128).doubleValue();
+        return MomentOperator.deviation(priceCount, priceSum, priceSquares);
     }
 }

@@ -1,14 +1,14 @@
 package dev.openrec.core.feature;
 
+import dev.openrec.core.message.DecimalText;
 import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Strings;
-import java.math.BigDecimal;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** An event field that a feature definition can read. */
-public enum EventField {
+/** The fields that every {@link Event} holds. */
+public enum EventField implements FeatureField {
     TIME,
     VALUE,
     PRICE,
@@ -22,13 +22,22 @@ public enum EventField {
     CATEGORY,
     SUBCATEGORY;
 
-    /** Returns the field as text, or null if it is missing or blank. Equal numbers give equal text. */
-    @Nullable
-    String textIn(Event event) {
+    @Override
+    public String label() {
+        return toString().replace("_id", "");
+    }
+
+    @Override
+    public boolean isNumber() {
+        return this == TIME || this == VALUE || this == PRICE || this == DAY;
+    }
+
+    @Override
+    public @Nullable String textIn(Event event) {
         return switch (this) {
             case TIME -> Long.toString(event.time());
-            case VALUE -> plain(event.value());
-            case PRICE -> event.price() == null ? null : plain(event.price());
+            case VALUE -> DecimalText.plain(event.value());
+            case PRICE -> event.price() == null ? null : DecimalText.plain(event.price());
             case DAY -> Long.toString(event.time() / EpochTime.SECONDS_PER_DAY);
             case USER_ID -> event.userId();
             case ITEM_ID -> event.itemId();
@@ -44,9 +53,5 @@ public enum EventField {
     @Override
     public String toString() {
         return name().toLowerCase(Locale.ROOT);
-    }
-
-    private static String plain(BigDecimal number) {
-        return number.stripTrailingZeros().toString();
     }
 }

@@ -29,6 +29,9 @@ public final class EventsDigest {
         for (String member : event.disliked()) {
             hash = add(hash, member);
         }
+        for (String projected : event.custom().values()) {
+            hash = add(hash, projected);
+        }
         return hash;
     }
 

@@ -1,5 +1,6 @@
 package dev.openrec.core.feature;
 
+import dev.openrec.core.operator.TopOperator;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -9,6 +10,11 @@ import java.util.stream.Stream;
 /** One named column of a snapshot. */
 public sealed interface Feature extends Serializable {
     String name();
+
+    ValueType type();
+
+    /** Returns a formula that reads the same events and fields as this feature does. */
+    OperatorFormula inputsFor(EntityKind kind);
 
     /** Returns the time windows that the feature reads, shortest first. */
     default List<Duration> windows() {
@@ -20,7 +26,44 @@ public sealed interface Feature extends Serializable {
         return Stream.empty();
     }
 
+    /** A feature from the user's file of custom features. Snapshots list it under {@code customFeatures}. */
+    record Custom(String name, OperatorFormula formula) implements Feature {
+        @Override
+        public ValueType type() {
+            return formula.type();
+        }
+
+        @Override
+        public OperatorFormula inputsFor(EntityKind kind) {
+            return formula;
+        }
+
+        @Override
+        public List<Duration> windows() {
+            return formula.aggregations().stream()
+                    .flatMap(part -> Stream.ofNullable(part.window()))
+                    .distinct()
+                    .sorted()
+                    .toList();
+        }
+
+        @Override
+        public Stream<String> actions() {
+            return formula.aggregations().stream().flatMap(part -> part.filter().actions());
+        }
+    }
+
     record Numeric(String name, Formula formula) implements Feature {
+        @Override
+        public ValueType type() {
+            return ValueType.DOUBLE;
+        }
+
+        @Override
+        public OperatorFormula inputsFor(EntityKind kind) {
+            return OperatorFormula.of(formula.toExpression(kind), ValueType.DOUBLE);
+        }
+
         @Override
         public Stream<String> actions() {
             return (formula instanceof NonAdditiveMeasure measure
@@ -41,6 +84,17 @@ public sealed interface Feature extends Serializable {
 
     /** A text feature that lists the entity's top categories or subcategories by weight, joined by commas. */
     record Preferred(String name, PreferenceAttribute facet, int limit) implements Feature {
+        @Override
+        public ValueType type() {
+            return ValueType.TEXT;
+        }
+
+        @Override
+        public OperatorFormula inputsFor(EntityKind kind) {
+            return OperatorFormula.of(
+                    Expression.Aggregation.of(new TopOperator(limit), "top", facet.field()), ValueType.TEXT_LIST);
+        }
+
         public String valueIn(FormulaInputs inputs) {
             List<PreferenceAttribute.Weight> candidates =
                     inputs.lifetime().weights().getOrDefault(facet, List.of());

@@ -2,8 +2,10 @@ package dev.openrec.core.feature;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.openrec.core.operator.MomentOperator;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Formula extends Serializable
         permits Formula.Aggregate, Formula.Ratio, Formula.Sum, Formula.Distinct, Formula.Time, NonAdditiveMeasure {
     double valueIn(FormulaInputs inputs);
+
+    /** Returns an expression of operators that reads the same events, and has the same value wherever it is not null. */
+    Expression toExpression(EntityKind entity);
 
     /** The aggregates that this formula is built from. */
     default Stream<Aggregate> aggregates() {
@@ -85,17 +90,31 @@ public sealed interface Formula extends Serializable
         public Stream<Aggregate> aggregates() {
             return Stream.of(this);
         }
+
+        @Override
+        public Expression.Aggregation toExpression(EntityKind entity) {
+            MomentOperator moment = switch (operator) {
+                case COUNT -> MomentOperator.COUNT;
+                case VALUE_SUM, PRICE_SUM -> MomentOperator.SUM;
+                case VALUE_MEAN, PRICE_MEAN -> MomentOperator.MEAN;
+                case PRICE_STD -> MomentOperator.STDDEV;
+            };
+            return Expression.Aggregation.of(moment, moment.name().toLowerCase(Locale.ROOT), operator.field())
+                    .where(EventFilter.of(actions))
+                    .within(window);
+        }
     }
 
     record Ratio(Formula numerator, Formula denominator) implements Formula {
         @Override
         public double valueIn(FormulaInputs inputs) {
             double divisor = denominator.valueIn(inputs);
-            if (divisor == 0) {
-                return 0;
-            }
-            // A tiny price can overflow the quotient, and JSON has no infinity.
-            return Math.max(-Double.MAX_VALUE, Math.min(Double.MAX_VALUE, numerator.valueIn(inputs) / divisor));
+            return divisor == 0 ? 0 : Expression.Quotient.divide(numerator.valueIn(inputs), divisor);
+        }
+
+        @Override
+        public Expression toExpression(EntityKind entity) {
+            return new Expression.Quotient(numerator.toExpression(entity), denominator.toExpression(entity));
         }
 
         @Override
@@ -104,7 +123,16 @@ public sealed interface Formula extends Serializable
         }
     }
 
-    record Sum(Formula first, Formula second) implements Formula {
+    /** The sum of two counts that differ only in their actions. */
+    record Sum(Aggregate first, Aggregate second) implements Formula {
+        @Override
+        public Expression toExpression(EntityKind entity) {
+            ActionFilter both = new ActionFilter(aggregates()
+                    .flatMap(count -> count.actions.names().stream())
+                    .toList());
+            return new Aggregate(Operator.COUNT, both, first.window).toExpression(entity);
+        }
+
         @Override
         public double valueIn(FormulaInputs inputs) {
             return first.valueIn(inputs) + second.valueIn(inputs);
@@ -118,6 +146,11 @@ public sealed interface Formula extends Serializable
 
     record Distinct(DistinctCountDimension dimension) implements Formula {
         @Override
+        public Expression toExpression(EntityKind entity) {
+            return NonAdditiveMeasure.Kind.DISTINCT_COUNT.of(dimension.fieldFor(entity));
+        }
+
+        @Override
         public double valueIn(FormulaInputs inputs) {
             return inputs.lifetime().distinct().getOrDefault(dimension, 0L).doubleValue();
         }
@@ -127,6 +160,15 @@ public sealed interface Formula extends Serializable
         FIRST,
         LAST,
         SINCE_LAST;
+
+        @Override
+        public Expression toExpression(EntityKind entity) {
+            return switch (this) {
+                case FIRST -> NonAdditiveMeasure.Kind.MIN.of(EventField.TIME);
+                case LAST -> NonAdditiveMeasure.Kind.MAX.of(EventField.TIME);
+                case SINCE_LAST -> OperatorFormula.TIME_SINCE_LAST_EVENT.expression();
+            };
+        }
 
         @Override
         public double valueIn(FormulaInputs inputs) {

@@ -8,4 +8,5 @@ import java.util.Map;
  *
  * @param windows for each window, the tallies of the events in {@code [asOfTime - window, asOfTime]}
  */
-public record FormulaInputs(long asOfTime, LifetimeAggregates lifetime, Map<Duration, TalliesByAction> windows) {}
+public record FormulaInputs(
+        long asOfTime, LifetimeAggregates lifetime, Map<Duration, TalliesByAction> windows, OperatorValues operators) {}

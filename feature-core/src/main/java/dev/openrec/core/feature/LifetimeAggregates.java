@@ -10,12 +10,10 @@ import java.util.Map;
  * @param lastTime the time of the latest event, or 0 if there is none
  * @param weights for each facet in use, at least the {@linkplain EntityKindFeatures#preferredNameLimit top names}, in
  *     any order
- * @param measures the value of each measure that the entity's features use
  */
 public record LifetimeAggregates(
         TalliesByAction tallies,
         long firstTime,
         long lastTime,
         Map<DistinctCountDimension, Long> distinct,
-        Map<PreferenceAttribute, List<PreferenceAttribute.Weight>> weights,
-        Map<NonAdditiveMeasure, Double> measures) {}
+        Map<PreferenceAttribute, List<PreferenceAttribute.Weight>> weights) {}

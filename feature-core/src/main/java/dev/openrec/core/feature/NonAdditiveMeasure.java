@@ -1,24 +1,24 @@
 package dev.openrec.core.feature;
 
-import dev.openrec.core.message.Event;
-import java.util.Comparator;
+import dev.openrec.core.operator.DistinctCountOperator;
+import dev.openrec.core.operator.ExtremumOperator;
 import java.util.Locale;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
-/**
- * A minimum, maximum or distinct count over an entity's lifetime. Such a value cannot be derived from sums, so it needs
- * its own state, which an engine keeps only if a feature uses the measure.
- */
-public record NonAdditiveMeasure(Kind kind, EventField field, ActionFilter actions) implements Formula {
+/** A minimum, maximum or distinct count in a catalog file. No sum gives such a value, so an operator computes it. */
+public record NonAdditiveMeasure(Kind kind, EventField field, ActionFilter actions, OperatorFormula computed)
+        implements Formula {
     public enum Kind {
         MIN,
         MAX,
         DISTINCT_COUNT;
 
-        /** Orders values so that the result comes first: ascending for a minimum, and descending for a maximum. */
-        public Comparator<Double> order() {
-            return this == MIN ? Comparator.naturalOrder() : Comparator.reverseOrder();
+        Expression.Aggregation of(EventField field) {
+            var operator = switch (this) {
+                case MIN -> ExtremumOperator.MIN;
+                case MAX -> ExtremumOperator.MAX;
+                case DISTINCT_COUNT -> new DistinctCountOperator();
+            };
+            return Expression.Aggregation.of(operator, toString(), field);
         }
 
         /** The name in a catalog file. */
@@ -28,21 +28,18 @@ public record NonAdditiveMeasure(Kind kind, EventField field, ActionFilter actio
         }
     }
 
-    /** Returns the event's value, or null if it has none. A minimum or maximum reads this text as a number. */
-    public @Nullable String valueOf(Event event) {
-        return actions.matches(event) ? field.textIn(event) : null;
+    public static NonAdditiveMeasure of(Kind kind, EventField field, ActionFilter actions) {
+        Expression aggregation = kind.of(field).where(EventFilter.of(actions));
+        return new NonAdditiveMeasure(kind, field, actions, OperatorFormula.of(aggregation, ValueType.DOUBLE));
     }
 
     @Override
     public double valueIn(FormulaInputs inputs) {
-        return inputs.lifetime().measures().getOrDefault(this, 0.0);
+        return inputs.operators().valueOf(computed) instanceof Double number ? number : 0;
     }
 
-    /** Returns the measure's identifier. Stored stream state depends on this text, so it must never change. */
-    public String key() {
-        return kind + ":" + field
-                + actions.names().stream()
-                        .map(name -> ":" + name.length() + ":" + name)
-                        .collect(Collectors.joining());
+    @Override
+    public Expression toExpression(EntityKind entity) {
+        return computed.expression();
     }
 }

@@ -1,8 +1,8 @@
 package dev.openrec.core.fold;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
+import dev.openrec.core.btree.PageStore;
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.DistinctCountDimension;
@@ -11,7 +11,7 @@ import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.feature.EventCountAndSums;
 import dev.openrec.core.feature.EventsDigest;
 import dev.openrec.core.feature.LifetimeAggregates;
-import dev.openrec.core.feature.NonAdditiveMeasure;
+import dev.openrec.core.feature.OperatorValues;
 import dev.openrec.core.feature.PreferenceAttribute;
 import dev.openrec.core.feature.TalliesByAction;
 import dev.openrec.core.message.EpochTime;
@@ -21,7 +21,6 @@ import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.SnapshotBuilder;
 import dev.openrec.core.snapshot.TilingPolicy;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -41,7 +40,10 @@ public final class BatchSnapshotAggregator {
     private final Map<DistinctCountDimension, DistinctCounter> distinct = new EnumMap<>(DistinctCountDimension.class);
     private final Map<PreferenceAttribute, PreferenceWeightSums> weights = new EnumMap<>(PreferenceAttribute.class);
 
-    private final Map<NonAdditiveMeasure, MeasureAccumulator> measures = new HashMap<>();
+    private final PageStore operatorPages;
+
+    /** Null before the first event, and if no feature uses an operator. */
+    private @Nullable OperatorFold operators;
 
     private @Nullable SnapshotBuilder snapshot;
     private long eventsDigest;
@@ -57,7 +59,9 @@ public final class BatchSnapshotAggregator {
             AsOfTime asOf,
             TilingPolicy tiling,
             Supplier<DistinctCounter> counters,
-            Supplier<PreferenceWeightSums> sums) {
+            Supplier<PreferenceWeightSums> sums,
+            PageStore operatorPages) {
+        this.operatorPages = operatorPages;
         this.tiling = tiling;
         this.catalog = catalog;
         this.features = catalog.featuresOf(entity.kind());
@@ -68,9 +72,6 @@ public final class BatchSnapshotAggregator {
         }
         for (PreferenceAttribute facet : features.facets()) {
             weights.put(facet, sums.get());
-        }
-        for (NonAdditiveMeasure measure : features.measures()) {
-            measures.put(measure, new MeasureAccumulator(measure, counters));
         }
     }
 
@@ -84,6 +85,7 @@ public final class BatchSnapshotAggregator {
         if (snapshot == null) {
             lastTime = event.time();
             snapshot = new SnapshotBuilder(catalog, entity, asOf, tiling, lastTime);
+            operators = features.operators().isEmpty() ? null : newOperatorFold();
         } else if (event.time() > second) {
             throw new IllegalArgumentException("Events must come newest first: " + event.time() + " after " + second);
         } else if (event.time() < second) {
@@ -91,6 +93,15 @@ public final class BatchSnapshotAggregator {
         }
         second = event.time();
         eventsDigest += EventsDigest.of(event);
+        if (operators != null) {
+            operators.add(event);
+        }
+        if (entity.kind().isBuiltIn()) {
+            addToBuiltInFeatures(event, newDay, snapshot);
+        }
+    }
+
+    private void addToBuiltInFeatures(Event event, boolean newDay, SnapshotBuilder builder) {
 
         EventCountAndSums tally = EventCountAndSums.of(event);
         String action = overActionBudget ? features.filteredActionOf(event) : event.action();
@@ -98,9 +109,9 @@ public final class BatchSnapshotAggregator {
         lifetime.add(action, tally);
         if (lifetime.size() > actionsBefore && !ActionNameBudget.fits(lifetime, List.of())) {
             overActionBudget = true;
-            snapshot.listOnlyActionsOfFeatures();
+            builder.listOnlyActionsOfFeatures();
         }
-        if (second >= snapshot.oldestSecond()) {
+        if (second >= builder.oldestSecond()) {
             inSecond.add(action, tally);
         }
         for (DistinctCountDimension dimension : DIMENSIONS) {
@@ -110,9 +121,7 @@ public final class BatchSnapshotAggregator {
                 requireNonNull(distinct.get(dimension)).add(value);
             }
         }
-        if (!measures.isEmpty()) {
-            measures.values().forEach(measure -> measure.add(event));
-        }
+
         weights.forEach((facet, sums) -> {
             PreferenceAttribute.Weight entry = facet.weightFrom(event);
             if (entry != null) {
@@ -121,19 +130,22 @@ public final class BatchSnapshotAggregator {
         });
     }
 
-    /** Returns the snapshot, and may be called only once. Without events, every feature is 0. */
+    /** Returns the snapshot, and may be called only once.  */
     public Snapshot finish() {
+        OperatorValues values = operators != null ? operators : newOperatorFold();
+        if (!entity.kind().isBuiltIn()) {
+            return SnapshotBuilder.ofCustomEntity(
+                    catalog, entity, asOf.asOfTimeFor(lastTime), lastTime, values, eventsDigest);
+        }
         SnapshotBuilder builder = snapshot != null ? snapshot : new SnapshotBuilder(catalog, entity, asOf, tiling, 0);
         endSecond(builder);
         Map<DistinctCountDimension, Long> counts = new EnumMap<>(DistinctCountDimension.class);
         distinct.forEach((dimension, counter) -> counts.put(dimension, counter.finish()));
-        Map<NonAdditiveMeasure, Double> measured = new HashMap<>();
-        measures.forEach((measure, accumulator) -> measured.put(measure, accumulator.finish()));
         Map<PreferenceAttribute, List<PreferenceAttribute.Weight>> topWeights =
                 new EnumMap<>(PreferenceAttribute.class);
         weights.forEach((facet, sums) -> topWeights.put(facet, sums.finish(features.preferredNameLimit())));
         return builder.build(
-                new LifetimeAggregates(lifetime, second, lastTime, counts, topWeights, measured), eventsDigest);
+                new LifetimeAggregates(lifetime, second, lastTime, counts, topWeights), values, eventsDigest);
     }
 
     private void endSecond(SnapshotBuilder builder) {
@@ -143,34 +155,7 @@ public final class BatchSnapshotAggregator {
         }
     }
 
-    /** Computes one minimum, maximum or distinct count over events that are never retracted. */
-    private static final class MeasureAccumulator {
-        private final NonAdditiveMeasure measure;
-        private final @Nullable DistinctCounter distinct;
-        private @Nullable Double best;
-
-        MeasureAccumulator(NonAdditiveMeasure measure, Supplier<DistinctCounter> counters) {
-            this.measure = measure;
-            this.distinct = measure.kind() == NonAdditiveMeasure.Kind.DISTINCT_COUNT ? counters.get() : null;
-        }
-
-        void add(Event event) {
-            String value = measure.valueOf(event);
-            if (value == null) {
-                return;
-            }
-            if (distinct != null) {
-                distinct.add(value);
-                return;
-            }
-            double number = Double.parseDouble(value);
-            if (best == null || measure.kind().order().compare(number, best) < 0) {
-                best = number;
-            }
-        }
-
-        double finish() {
-            return distinct != null ? (double) distinct.finish() : requireNonNullElse(best, 0.0);
-        }
+    private OperatorFold newOperatorFold() {
+        return new OperatorFold(features.operators(), asOf.asOfTimeFor(lastTime), operatorPages);
     }
 }

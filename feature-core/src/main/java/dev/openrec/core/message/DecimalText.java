@@ -72,9 +72,12 @@ public final class DecimalText {
         if (number == (int) number) {
             return Integer.toString((int) number);
         }
-        return new BigDecimal(NumberOutput.toString(number, true))
-                .stripTrailingZeros()
-                .toPlainString();
+        return plain(new BigDecimal(NumberOutput.toString(number, true)));
+    }
+
+    /** Formats a number without an exponent or trailing zeros. */
+    public static String plain(BigDecimal number) {
+        return number.stripTrailingZeros().toPlainString();
     }
 
     private static @Nullable BigDecimal withinDoubleRange(String text) {

@@ -24,9 +24,26 @@ public record Event(
         @Nullable BigDecimal price,
         @Nullable String category,
         @Nullable String subcategory,
-        List<String> disliked) {
+        List<String> disliked,
+        CustomEventFields custom) {
     /** The approximate heap size of a string, not counting its characters. */
     private static final int STRING_OVERHEAD = 48;
+
+    public Event withCustom(CustomEventFields projected) {
+        return new Event(
+                userId,
+                itemId,
+                sessionId,
+                scene,
+                action,
+                time,
+                value,
+                price,
+                category,
+                subcategory,
+                disliked,
+                projected);
+    }
 
     /** Estimates the heap bytes that the event's strings take. */
     public int textLength() {
@@ -39,6 +56,9 @@ public record Event(
                 + lengthOf(subcategory);
         for (String member : disliked) {
             length += lengthOf(member);
+        }
+        for (String projected : custom.values()) {
+            length += lengthOf(projected);
         }
         return length;
     }

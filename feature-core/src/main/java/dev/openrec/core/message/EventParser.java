@@ -7,6 +7,7 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Validates an event message and extracts its mutation. Unused fields are ignored, so they never cause a rejection. */
 public final class EventParser {
@@ -58,21 +59,33 @@ public final class EventParser {
         try {
             return event(data, time);
         } catch (RejectionException badName) {
-            return new Event(null, null, null, null, null, time, BigDecimal.ZERO, null, null, null, List.of());
+            return new Event(
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    time,
+                    BigDecimal.ZERO,
+                    null,
+                    null,
+                    null,
+                    List.of(),
+                    CustomEventFields.NONE);
         }
     }
 
     private static Event event(LenientJsonFields data, long time) throws RejectionException {
         String action = data.textIfScalar("type");
         String value = data.textIfScalar("value");
-        LenientJsonFields context = data.within("extFields").within(ITEM_CONTEXT);
+        LenientJsonFields context = data.within(MessageSchema.EXT_FIELDS).within(ITEM_CONTEXT);
         for (String name : NAMES) {
             data.checkName(name);
         }
         data.checkName("type", MAX_TYPE_BYTES);
         context.checkName("category");
         context.checkName("subcategory");
-        BigDecimal price = DecimalText.amount(context.textIfScalar("price"));
+        BigDecimal price = priceIn(context);
         return new Event(
                 Strings.unlessBlank(data.textIfScalar("userId")),
                 Strings.unlessBlank(data.textIfScalar("itemId")),
@@ -81,10 +94,21 @@ public final class EventParser {
                 action,
                 time,
                 requireNonNullElse(DecimalText.amount(value), BigDecimal.ZERO),
-                price != null && price.signum() >= 0 ? price : null,
-                Strings.unlessBlank(context.textIfScalar("category")),
-                Strings.unlessBlank(context.textIfScalar("subcategory")),
-                DislikeParser.isDislike(action) ? DislikeParser.membersOf(value) : List.of());
+                price != null ? price : priceIn(data),
+                firstName("category", context, data),
+                firstName("subcategory", context, data),
+                DislikeParser.isDislike(action) ? DislikeParser.membersOf(value) : List.of(),
+                CustomEventFields.NONE);
+    }
+
+    private static @Nullable BigDecimal priceIn(LenientJsonFields fields) {
+        BigDecimal price = DecimalText.amount(fields.textIfScalar("price"));
+        return price != null && price.signum() >= 0 ? price : null;
+    }
+
+    private static @Nullable String firstName(String name, LenientJsonFields context, LenientJsonFields data) {
+        String inContext = Strings.unlessBlank(context.textIfScalar(name));
+        return inContext != null ? inContext : Strings.asName(data.textIfScalar(name));
     }
 
     private static String identityByFields(Event event, LenientJsonFields data) throws RejectionException {

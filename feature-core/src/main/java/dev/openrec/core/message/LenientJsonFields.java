@@ -12,9 +12,6 @@ import org.jspecify.annotations.Nullable;
  * Reads a JSON object's fields as leniently as OpenRec's services do: 7 is accepted as a string, and "7" as an integer.
  */
 record LenientJsonFields(JsonNode object) {
-    /** The limit on ids and names, which become part of keys and of entity state. It is enough for a URL. */
-    private static final int MAX_NAME_BYTES = 2048;
-
     private static final int MAX_BYTES_PER_CHAR = 3;
 
     /** Null if the field is missing or null. */
@@ -54,7 +51,7 @@ record LenientJsonFields(JsonNode object) {
 
     /** Rejects an id or name that is too long, or that UTF-8 cannot store. */
     void checkName(String name) throws RejectionException {
-        checkName(name, MAX_NAME_BYTES);
+        checkName(name, Strings.MAX_NAME_BYTES);
     }
 
     void checkName(String name, int maxBytes) throws RejectionException {
@@ -63,7 +60,7 @@ record LenientJsonFields(JsonNode object) {
 
     void checkNames(String name) throws RejectionException {
         for (JsonNode element : object.path(name)) {
-            checkName(element, name, MAX_NAME_BYTES);
+            checkName(element, name, Strings.MAX_NAME_BYTES);
         }
     }
 

@@ -2,6 +2,7 @@ package dev.openrec.core.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.core.Digests;
 import dev.openrec.core.message.RejectionException.Reason;
@@ -10,8 +11,11 @@ import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /** A validated message, with or without an envelope: its original bytes and the mutation that it describes. */
@@ -43,6 +47,14 @@ public final class Message {
         this.mutation = envelope.type() == EntityType.EVENT
                 ? EventParser.parse(envelope, digest)
                 : ProfileParser.parse(envelope, digest);
+    }
+
+    private Message(Message original, Mutation mutation) {
+        this.line = original.line;
+        this.entityBytes = original.entityBytes;
+        this.bare = original.bare;
+        this.envelope = original.envelope;
+        this.mutation = mutation;
     }
 
     /** Reads a message from the topic or history table of {@code type}. */
@@ -150,6 +162,33 @@ public final class Message {
     /** Returns a field of the entity as text, or null unless the field is a string, number or boolean. */
     public @Nullable String field(String name) {
         return new LenientJsonFields(envelope.data()).textIfScalar(name);
+    }
+
+    /** Returns a member of {@code extFields} as text, or null unless it is a string, number or boolean. */
+    public @Nullable String extField(String name) {
+        return new LenientJsonFields(envelope.data())
+                .within(MessageSchema.EXT_FIELDS)
+                .textIfScalar(name);
+    }
+
+    /** Returns a field of the entity as JSON, or null if it is missing or null. */
+    public @Nullable String jsonField(String name) {
+        return envelope.data().hasNonNull(name) ? envelope.data().get(name).toString() : null;
+    }
+
+    /** Returns the strings, numbers and booleans in a field as text, or null unless the field is an array. */
+    public @Nullable List<String> listField(String name) {
+        return envelope.data().get(name) instanceof ArrayNode array
+                ? StreamSupport.stream(array.spliterator(), false)
+                        .flatMap(element -> Stream.ofNullable(JsonTreeParser.scalar(element)))
+                        .toList()
+                : null;
+    }
+
+    /** Returns this message with further fields in its event. The message must be an event's. */
+    public Message withCustom(CustomEventFields projected) {
+        Event event = ((Mutation.OfEvent) mutation).event().withCustom(projected);
+        return new Message(this, new Mutation.OfEvent(mutation.identity(), mutation.version(), event));
     }
 
     /** Returns the Kafka key that OpenRec's rec-server would use, or null for an event tombstone without a user. */

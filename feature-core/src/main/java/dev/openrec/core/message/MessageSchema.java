@@ -2,10 +2,17 @@ package dev.openrec.core.message;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Lists the fields of users, items and events that OpenRec's services know. */
 public final class MessageSchema {
+    /** The object that holds a shop's own fields. */
+    public static final String EXT_FIELDS = "extFields";
+
+    /** Options and feature definitions call the member {@code NAME} of that object {@code ext.NAME}. */
+    public static final String EXT_PREFIX = "ext.";
+
     /** The type of a field's value. A {@code TIME} is a string of epoch seconds. */
     public enum Shape {
         TEXT,
@@ -58,6 +65,15 @@ public final class MessageSchema {
         };
     }
 
+    /** Returns the member that {@code ext.NAME} or {@code extFields.NAME} refers to, or empty for any other name. */
+    public static Optional<String> extMemberIn(String name) {
+        return Stream.of(EXT_PREFIX, EXT_FIELDS + ".")
+                .filter(prefix ->
+                        name.length() > prefix.length() && name.regionMatches(true, 0, prefix, 0, prefix.length()))
+                .map(prefix -> name.substring(prefix.length()))
+                .findFirst();
+    }
+
     private static List<Field> fields(Shape shape, String... names) {
         return Stream.of(names).map(name -> new Field(name, shape)).toList();
     }
@@ -68,7 +84,7 @@ public final class MessageSchema {
         for (List<Field> group : groups) {
             all.addAll(group);
         }
-        all.add(new Field("extFields", Shape.ANY));
+        all.add(new Field(EXT_FIELDS, Shape.ANY));
         return List.copyOf(all);
     }
 }

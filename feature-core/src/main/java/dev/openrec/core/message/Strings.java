@@ -2,6 +2,7 @@ package dev.openrec.core.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.openrec.core.Digests;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.HexFormat;
@@ -10,6 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /** String helpers for the text in messages: blank checks, UTF-8 handling and quoting. */
 public final class Strings {
+    /** The limit on ids and names, which become part of keys and of entity state. It is enough for a URL. */
+    static final int MAX_NAME_BYTES = 2048;
+
+    private static final int CODE_POINTS_KEPT = 256;
+
     private static final int LONGEST_QUOTE = 60;
     private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\u2028-\\u202e\\u2066-\\u2069]");
 
@@ -37,9 +43,28 @@ public final class Strings {
         return text;
     }
 
+    /**
+     * Returns a field that is never a reason to reject a message, or null if it is blank. A text beyond the limit on
+     * names is replaced by its start and its hash, so that different texts stay different.
+     */
+    public static @Nullable String asName(@Nullable String text) {
+        if (text == null || text.getBytes(UTF_8).length <= MAX_NAME_BYTES) {
+            return unlessBlank(text);
+        }
+        return isBlank(text)
+                ? null
+                : text.substring(0, text.offsetByCodePoints(0, CODE_POINTS_KEPT)) + "..."
+                        + Digests.sha256Of(text.getBytes(UTF_8));
+    }
+
     /** Quotes a user's value for a message, shortened if it is long. */
     public static String quote(String text) {
-        return '"' + (text.length() <= LONGEST_QUOTE ? text : text.substring(0, LONGEST_QUOTE) + "...") + '"';
+        return '"' + shorten(text) + '"';
+    }
+
+    /** Cuts a long text short for a message. */
+    public static String shorten(String text) {
+        return text.length() <= LONGEST_QUOTE ? text : text.substring(0, LONGEST_QUOTE) + "...";
     }
 
     /** Escapes control characters, so that a user's text cannot forge a log line or control a terminal. */

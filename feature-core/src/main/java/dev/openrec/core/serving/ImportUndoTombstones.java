@@ -4,15 +4,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.openrec.core.feature.EventField;
+import dev.openrec.core.feature.EventProjection;
+import dev.openrec.core.feature.FeatureField;
 import dev.openrec.core.message.DecimalText;
 import dev.openrec.core.message.DislikeParser;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.MessageEnvelope;
+import dev.openrec.core.message.MessageSchema;
+import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.MutationVersion;
 import dev.openrec.core.message.RejectionException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -29,6 +36,10 @@ public final class ImportUndoTombstones {
     private static final String VALUE = "value";
     private static final List<String> EVENT_FIELDS =
             List.of("eventId", "userId", "itemId", "sessionId", "scene", "type", "time", "traceId", VALUE);
+    /** These fields follow from {@link #EVENT_FIELDS}, which has them under other names. */
+    private static final Set<EventField> NAMED_ANYWAY =
+            Set.of(EventField.USER_ID, EventField.ITEM_ID, EventField.SESSION_ID, EventField.DAY);
+
     private static final List<String> PROFILE_FIELDS = List.of("id", "scene");
 
     /** Redis holds only a profile's latest version, so it is enough to remember the latest withdrawn versions. */
@@ -47,7 +58,8 @@ public final class ImportUndoTombstones {
                         .toList();
     }
 
-    public static Message of(Message withdrawn) throws RejectionException {
+    /** The tombstone also names the custom entities of this projection. */
+    public static Message of(Message withdrawn, EventProjection projection) throws RejectionException {
         EntityType type = withdrawn.mutation().type();
         ObjectNode data = JsonNodeFactory.instance.objectNode();
         for (String name : type == EntityType.EVENT ? EVENT_FIELDS : PROFILE_FIELDS) {
@@ -61,6 +73,11 @@ public final class ImportUndoTombstones {
         } else if (!DislikeParser.isDislike(withdrawn.field("type"))) {
             // Only a dislike's value names set members.
             data.remove(VALUE);
+        }
+        if (projection.apply(withdrawn).mutation() instanceof Mutation.OfEvent projected) {
+            projection
+                    .entities()
+                    .forEach(entity -> entity.fields().forEach(field -> copy(field, projected.event(), data)));
         }
         return Message.parse(
                 MessageEnvelope.delete(type, OCCURRED_AT, data).toJson().getBytes(UTF_8), type);
@@ -78,5 +95,19 @@ public final class ImportUndoTombstones {
         Long occurredAt =
                 isWithdrawal(message.mutation().version()) ? DecimalText.whole(message.field(WITHDRAWN)) : null;
         return occurredAt == null ? List.of() : List.of(occurredAt);
+    }
+
+    private static void copy(FeatureField field, Event from, ObjectNode to) {
+        String text = field.textIn(from);
+        if (text == null
+                || to.has(field.label())
+                || (field instanceof EventField known && NAMED_ANYWAY.contains(known))) {
+            return;
+        }
+        MessageSchema.extMemberIn(field.label())
+                .ifPresentOrElse(
+                        member ->
+                                to.withObjectProperty(MessageSchema.EXT_FIELDS).put(member, text),
+                        () -> to.put(field.label(), text));
     }
 }

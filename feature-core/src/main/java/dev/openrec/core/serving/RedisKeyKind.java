@@ -1,5 +1,6 @@
 package dev.openrec.core.serving;
 
+import dev.openrec.core.feature.EntityKind;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -13,7 +14,10 @@ public enum RedisKeyKind {
     NEW_ITEMS("newItems", "new:\\{.*}"),
     USERS("users", "user:\\{.*}"),
     EVENT_SETS("eventSets", "event:\\{.*}:.*:.*"),
-    SNAPSHOTS("snapshots", "feature:(user|item|session):\\{.*}");
+    SNAPSHOTS(
+            "snapshots",
+            "(feature:(user|item|session)|openrec:feature:(?!(user|item|session):)" + EntityKind.NAME_PATTERN
+                    + "):\\{.*}");
 
     private final String label;
     private final Pattern shape;

@@ -15,6 +15,8 @@ public final class RedisKeys {
     /** Patterns for SCAN. */
     public static final String ANY_SNAPSHOT = "feature:*";
 
+    public static final String ANY_CUSTOM_ENTITY_SNAPSHOT = "openrec:feature:*";
+
     public static final String ANY_USER_SNAPSHOT = "feature:user:*";
 
     /** The key prefixes that are already in use, and therefore cannot name a table of similar items. */
@@ -38,8 +40,9 @@ public final class RedisKeys {
         return version.occurredAt() + (version.deleted() ? ":1" : ":0");
     }
 
+    /** A custom entity's key is among openrec's own, since OpenRec's services know no such kind. */
     public static String snapshot(EntityRef entity) {
-        return "feature:" + entity.kind() + ":{" + entity.id() + "}";
+        return (entity.kind().isBuiltIn() ? "feature:" : "openrec:feature:") + entity.kind() + ":{" + entity.id() + "}";
     }
 
     /** Returns the entity whose snapshot the key holds, or empty if the key is not a snapshot key. */
@@ -47,7 +50,7 @@ public final class RedisKeys {
         return RedisKeyKind.of(key)
                 .filter(RedisKeyKind.SNAPSHOTS::equals)
                 .map(snapshot -> new EntityRef(
-                        EntityKind.fromLabel(key.split(":", 3)[1]),
+                        new EntityKind(key.split(":", 4)[key.startsWith("feature:") ? 1 : 2]),
                         key.substring(key.indexOf('{') + 1, key.length() - 1)));
     }
 

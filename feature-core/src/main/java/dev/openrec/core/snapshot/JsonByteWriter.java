@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A minimal UTF-8 JSON writer for snapshots. Building a snapshot with Jackson's generator instead takes 1.4 to 2 times
@@ -17,6 +20,7 @@ final class JsonByteWriter {
     private static final int LONGEST_NUMBER = 24;
 
     private static final byte[] ZERO = ascii("0.0");
+    private static final byte[] NULL = ascii("null");
 
     private byte[] bytes;
     private int size;
@@ -120,6 +124,24 @@ final class JsonByteWriter {
             bytes[size++] = (byte) ('0' + cents % 10);
         }
         return this;
+    }
+
+    /** Writes a feature's value, which is null, a Double, a String, or a list or map of those. */
+    JsonByteWriter value(@Nullable Object value) {
+        if (value instanceof List<?> list) {
+            raw('[');
+            for (int i = 0; i < list.size(); i++) {
+                (i == 0 ? this : raw(',')).value(list.get(i));
+            }
+            return raw(']');
+        } else if (value instanceof Map<?, ?> map) {
+            raw('{');
+            map.forEach((key, element) -> name((String) key).value(element));
+            return raw('}');
+        } else if (value instanceof Double number) {
+            return decimal(number);
+        }
+        return value == null ? raw(NULL) : string((String) value);
     }
 
     private JsonByteWriter member() {

@@ -44,6 +44,10 @@ public final class ParsedRedisSnapshot {
     static final String STATS = "recentEventStats";
     static final String COUNTS = "recentEventTimeCounts";
     static final String EXACT_UNTIL = "exactUntil";
+    static final String CUSTOM_FEATURES = "customFeatures";
+    static final String CUSTOM_FEATURES_SHA256 = "customFeaturesSha256";
+    static final String EVENT_COUNT = "eventCount";
+    static final List<String> FEATURE_GROUPS = List.of("features", "stringFeatures", CUSTOM_FEATURES);
     private static final List<String> BUCKETS = List.of(COUNTS, STATS);
     private static final Pattern REVISION = Pattern.compile("\\{\\s*\"revision\"\\s*:\\s*([0-9]{1,18})");
 
@@ -130,9 +134,9 @@ public final class ParsedRedisSnapshot {
         return counts;
     }
 
-    /** Returns the feature {@code event_count}, or -1 if the snapshot lacks it. */
+    /** Returns the feature {@code event_count} or a custom entity's count, or -1 if the snapshot has neither. */
     long eventCount() {
-        return head.at("/features/event_count").asLong(-1);
+        return head.at("/features/event_count").asLong(head.path(EVENT_COUNT).asLong(-1));
     }
 
     /** Returns the tiling for computing the expected snapshot, whichever bucket budget the writer had. */
@@ -147,14 +151,15 @@ public final class ParsedRedisSnapshot {
     /** Returns the catalog stamp. A missing version is 0, and a missing hash is "". */
     public CatalogStamp stamp() {
         return new CatalogStamp(
-                head.path("catalogVersion").asInt(), head.path("catalogSha256").asText(""));
+                head.path("catalogVersion").asInt(),
+                head.path("catalogSha256").asText(""),
+                head.path(CUSTOM_FEATURES_SHA256).asText(""));
     }
 
-    /** Returns the names of all numeric and text features. */
+    /** Returns the names of all features. */
     public Set<String> columns() {
         Set<String> names = new LinkedHashSet<>();
-        Stream.of("features", "stringFeatures")
-                .forEach(group -> head.path(group).fieldNames().forEachRemaining(names::add));
+        FEATURE_GROUPS.forEach(group -> head.path(group).fieldNames().forEachRemaining(names::add));
         return names;
     }
 
@@ -175,8 +180,11 @@ public final class ParsedRedisSnapshot {
         for (Map.Entry<String, JsonNode> field : parsedExpected.head.properties()) {
             differences.addAll(comparison.differences(field.getKey(), head.path(field.getKey()), field.getValue()));
         }
+        if (head.has(CUSTOM_FEATURES) && !parsedExpected.head.has(CUSTOM_FEATURES)) {
+            differences.add(new SnapshotDifference(CUSTOM_FEATURES, "an object", SnapshotDifference.ABSENT));
+        }
         for (String name : BUCKETS) {
-            if (differences.isEmpty()) {
+            if (differences.isEmpty() && parsedExpected.bucketsAt.containsKey(name)) {
                 compareBuckets(name, parsedExpected, expected.tiles(), comparison)
                         .ifPresent(differences::add);
             }

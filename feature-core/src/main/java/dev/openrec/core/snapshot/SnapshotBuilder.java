@@ -1,11 +1,15 @@
 package dev.openrec.core.snapshot;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKindFeatures;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.feature.FormulaInputs;
 import dev.openrec.core.feature.LifetimeAggregates;
+import dev.openrec.core.feature.OperatorFormula;
+import dev.openrec.core.feature.OperatorValues;
 import dev.openrec.core.feature.TalliesByAction;
 import java.time.Duration;
 import java.util.Arrays;
@@ -82,9 +86,22 @@ public final class SnapshotBuilder {
         isListed = features.actions()::contains;
     }
 
-    public Snapshot build(LifetimeAggregates lifetime, long eventsDigest) {
+    /** Builds the snapshot of a custom entity, which has no built-in features and no buckets. */
+    public static Snapshot ofCustomEntity(
+            Catalog catalog, EntityRef entity, long asOfTime, long lastTime, OperatorValues values, long eventsDigest) {
+        long eventCount = ((Double) requireNonNull(values.valueOf(OperatorFormula.EVENT_COUNT))).longValue();
+        LifetimeAggregates none = new LifetimeAggregates(new TalliesByAction(), 0, lastTime, Map.of(), Map.of());
+        JsonByteWriter json = SnapshotTemplate.of(catalog, entity.kind())
+                .write(entity.id(), lastTime, null, new FormulaInputs(asOfTime, none, Map.of(), values))
+                .raw('}')
+                .name(ParsedRedisSnapshot.EVENT_COUNT)
+                .whole(eventCount);
+        return new Snapshot(entity, eventCount, lastTime, eventsDigest, JsonByteWriter.joinObjects(json), null);
+    }
+
+    public Snapshot build(LifetimeAggregates lifetime, OperatorValues operators, long eventsDigest) {
         closeWindowsAfter(Long.MIN_VALUE);
-        FormulaInputs inputs = new FormulaInputs(bounds.asOfTime(), lifetime, windows);
+        FormulaInputs inputs = new FormulaInputs(bounds.asOfTime(), lifetime, windows, operators);
         TileBoundaries tiles = buckets.tiles();
         JsonByteWriter head =
                 SnapshotTemplate.of(catalog, entity.kind()).write(entity.id(), bounds.lastTime(), tiles, inputs);

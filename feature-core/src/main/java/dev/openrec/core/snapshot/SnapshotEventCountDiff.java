@@ -32,7 +32,9 @@ public final class SnapshotEventCountDiff {
         // Buckets cover the 30 days before the latest event. Tiles hide that event's time, so asOfTime stands in.
         long latest =
                 tiles != null ? asOfTime : Math.max(computed.lastEventTime(), counts.isEmpty() ? 0 : counts.lastKey());
-        this.oldestInBuckets = latest - SnapshotBuilder.RECENT.toSeconds();
+        // A custom entity has no buckets, so all of its events are in one period.
+        this.oldestInBuckets =
+                computed.entity().kind().isBuiltIn() ? latest - SnapshotBuilder.RECENT.toSeconds() : Long.MAX_VALUE;
         this.hasLifetimeCount = base.eventCount() == computed.eventCount();
         counts.tailMap(oldestInBuckets).forEach((second, count) -> byPeriod.merge(periodOf(second), count, Long::sum));
         base.eventCounts()

@@ -2,9 +2,13 @@ package dev.openrec.core.snapshot;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.message.EpochTime;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +23,7 @@ public record SnapshotForDisplay(
         @Nullable Long exactUntil,
         int catalogVersion,
         @JsonSetter(nulls = Nulls.AS_EMPTY) String catalogSha256,
+        @JsonSetter(nulls = Nulls.AS_EMPTY) String customFeaturesSha256,
 
         @JsonSetter(nulls = Nulls.FAIL, contentNulls = Nulls.SKIP)
         Map<String, Double> features,
@@ -26,11 +31,34 @@ public record SnapshotForDisplay(
         @JsonSetter(nulls = Nulls.AS_EMPTY, contentNulls = Nulls.SKIP)
         Map<String, String> stringFeatures,
 
+        @JsonSetter(nulls = Nulls.AS_EMPTY) Map<String, @Nullable Object> customFeatures,
+
         @JsonSetter(nulls = Nulls.AS_EMPTY, contentNulls = Nulls.SKIP)
         Map<Long, Long> recentEventTimeCounts) {
 
     public static SnapshotForDisplay parse(byte[] json) throws IOException {
         return ParsedRedisSnapshot.JSON.readValue(json, SnapshotForDisplay.class);
+    }
+
+    /** Returns a snapshot that {@link #parse} accepts, with only the wanted features. */
+    public static byte[] withOnlyFeatures(byte[] json, Predicate<String> wanted) {
+        try {
+            JsonNode snapshot = ParsedRedisSnapshot.JSON.readTree(json);
+            for (String group : ParsedRedisSnapshot.FEATURE_GROUPS) {
+                snapshot.path(group).properties().removeIf(feature -> !wanted.test(feature.getKey()));
+            }
+            return ParsedRedisSnapshot.JSON.writeValueAsBytes(snapshot);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Returns the value of every feature by name, in the snapshot's order. */
+    public Map<String, @Nullable Object> allFeatures() {
+        Map<String, @Nullable Object> all = new LinkedHashMap<>(features);
+        all.putAll(stringFeatures);
+        all.putAll(customFeatures);
+        return all;
     }
 
     /**

@@ -7,7 +7,7 @@ import dev.openrec.core.feature.Feature;
 import dev.openrec.core.feature.Formula;
 import dev.openrec.core.feature.FormulaInputs;
 import java.util.Arrays;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,13 +18,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class SnapshotTemplate {
     private static final ThreadLocal<Map<EntityKind, SnapshotTemplate>> LAST_USED =
-            ThreadLocal.withInitial(() -> new EnumMap<>(EntityKind.class));
+            ThreadLocal.withInitial(HashMap::new);
 
     private static final byte[] AS_OF_TIME = nextName(ParsedRedisSnapshot.AS_OF_TIME);
     private static final byte[] SOURCE_WATERMARK = nextName("sourceWatermark");
     private static final byte[] EXACT_UNTIL = nextName(ParsedRedisSnapshot.EXACT_UNTIL);
     private static final byte[] FEATURES = JsonByteWriter.ascii(",\"features\":{");
     private static final byte[] STRING_FEATURES = JsonByteWriter.ascii("},\"stringFeatures\":{");
+
+    private static final byte[] CUSTOM_FEATURES =
+            JsonByteWriter.ascii("},\"" + ParsedRedisSnapshot.CUSTOM_FEATURES + "\":{");
 
     private final Catalog catalog;
     private final byte[] start;
@@ -33,6 +36,9 @@ final class SnapshotTemplate {
     private final byte[][] numberNames;
     private final List<Feature.Preferred> preferred;
     private final byte[][] stringNames;
+    private final List<Feature.Custom> custom;
+    private final byte[][] customNames;
+    private final boolean hasCustomFeatures;
     private final JsonByteWriter out = new JsonByteWriter(4096);
 
     private SnapshotTemplate(Catalog catalog, EntityKind kind) {
@@ -43,12 +49,19 @@ final class SnapshotTemplate {
                 .string(kind.toString())
                 .name("entityId")
                 .toBytes();
-        stamp = out.clear()
+        out.clear()
                 .raw(nextName("catalogVersion"))
                 .whole(catalog.version())
                 .name("catalogSha256")
-                .string(catalog.sha256())
-                .toBytes();
+                .string(catalog.sha256());
+        hasCustomFeatures = !catalog.stamp().customFeaturesSha256().isEmpty();
+        if (hasCustomFeatures) {
+            out.name(ParsedRedisSnapshot.CUSTOM_FEATURES_SHA256)
+                    .string(catalog.stamp().customFeaturesSha256());
+        }
+        stamp = out.toBytes();
+        custom = features.custom();
+        customNames = namesOf(custom);
         formulas = features.numeric().stream().map(Feature.Numeric::formula).toArray(Formula[]::new);
         numberNames = namesOf(features.numeric());
         preferred = features.preferred();
@@ -81,6 +94,13 @@ final class SnapshotTemplate {
         out.raw(STRING_FEATURES);
         for (int i = 0; i < stringNames.length; i++) {
             out.raw(stringNames[i]).string(preferred.get(i).valueIn(inputs));
+        }
+        if (hasCustomFeatures) {
+            out.raw(CUSTOM_FEATURES);
+        }
+        for (int i = 0; i < customNames.length; i++) {
+            out.raw(customNames[i])
+                    .value(inputs.operators().valueOf(custom.get(i).formula()));
         }
         return out;
     }

@@ -23,15 +23,19 @@ enum SnapshotValueComparison {
     /** Objects are compared member by member, and a difference is reported under the member's name. */
     List<SnapshotDifference> differences(String name, JsonNode stored, JsonNode expected) {
         if (!stored.isObject() || !expected.isObject()) {
-            return agree(stored, expected)
-                    ? List.of()
-                    : List.of(new SnapshotDifference(name, text(stored), text(expected)));
+            return differenceOfValue(name, stored, expected);
         }
         Set<String> members = new LinkedHashSet<>();
         expected.fieldNames().forEachRemaining(members::add);
         stored.fieldNames().forEachRemaining(members::add);
         List<SnapshotDifference> differences = new ArrayList<>();
-        members.forEach(member -> differences.addAll(differences(member, stored.path(member), expected.path(member))));
+        for (String member : members) {
+            // A custom feature that is a map is one value, whose keys are not the names of features.
+            differences.addAll(
+                    name.equals(ParsedRedisSnapshot.CUSTOM_FEATURES)
+                            ? differenceOfValue(member, stored.path(member), expected.path(member))
+                            : differences(member, stored.path(member), expected.path(member)));
+        }
         return differences;
     }
 
@@ -44,6 +48,12 @@ enum SnapshotValueComparison {
         return seconds.flatMap(second -> differences("", stored.apply(second), expected.apply(second)).stream()
                         .map(difference -> difference.inBucket(name, second)))
                 .findFirst();
+    }
+
+    private List<SnapshotDifference> differenceOfValue(String name, JsonNode stored, JsonNode expected) {
+        return agree(stored, expected)
+                ? List.of()
+                : List.of(new SnapshotDifference(name, text(stored), text(expected)));
     }
 
     private boolean agree(JsonNode stored, JsonNode expected) {
@@ -63,8 +73,8 @@ enum SnapshotValueComparison {
         if (value.isMissingNode()) {
             return SnapshotDifference.ABSENT;
         }
-        if (value.isContainerNode()) {
-            return value.isObject() ? "an object" : "an array";
+        if (value.isContainerNode() || value.isNull()) {
+            return Strings.shorten(value.toString());
         }
         return value.isNumber() && Double.isFinite(value.asDouble())
                 ? DecimalText.plain(value.asDouble())

@@ -13,14 +13,18 @@ import java.util.OptionalLong;
  * up to date, so that the rest need not be read.
  */
 public record StoredSnapshotHead(long eventsDigest, long asOfTime, CatalogStamp stamp, OptionalLong exactUntil) {
-    private static final int MAX_BYTES_WITHOUT_ID = 330;
+    private static final int MAX_BYTES_WITHOUT_ID = 420;
+
+    private static final String CUSTOM_FEATURES_SHA256 = ",\"" + ParsedRedisSnapshot.CUSTOM_FEATURES_SHA256 + "\":\"";
 
     /** JSON may escape a character as six bytes. */
     private static final int MAX_BYTES_PER_CHAR = 6;
 
     /** Returns how many bytes of this entity's snapshot {@link #parse} needs at most. */
     public static int maxBytesFor(EntityRef entity) {
-        return MAX_BYTES_WITHOUT_ID + MAX_BYTES_PER_CHAR * entity.id().length();
+        return MAX_BYTES_WITHOUT_ID
+                + entity.kind().name().length()
+                + MAX_BYTES_PER_CHAR * entity.id().length();
     }
 
     /** Returns empty unless the bytes start exactly as a snapshot with a revision and a digest does. */
@@ -35,6 +39,9 @@ public record StoredSnapshotHead(long eventsDigest, long asOfTime, CatalogStamp 
             in.number(",\"sourceWatermark\":");
             CatalogStamp stamp =
                     new CatalogStamp((int) in.number(",\"catalogVersion\":"), in.text(",\"catalogSha256\":\""));
+            if (in.isAt(CUSTOM_FEATURES_SHA256)) {
+                stamp = stamp.withCustomFeatures(in.text(CUSTOM_FEATURES_SHA256));
+            }
             OptionalLong exactUntil =
                     in.isAt(",\"features\":{") ? OptionalLong.empty() : OptionalLong.of(in.number(",\"exactUntil\":"));
             return in.isAt(",\"features\":{")

@@ -1,192 +1,52 @@
 package dev.openrec.core.state;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.DistinctCountDimension;
-import dev.openrec.core.feature.EntityKindFeatures;
 import dev.openrec.core.feature.EntityRef;
-import dev.openrec.core.feature.EventCountAndSums;
 import dev.openrec.core.feature.EventsDigest;
-import dev.openrec.core.feature.LifetimeAggregates;
-import dev.openrec.core.feature.NonAdditiveMeasure;
-import dev.openrec.core.feature.PreferenceAttribute;
-import dev.openrec.core.feature.TalliesByAction;
 import dev.openrec.core.message.Event;
-import dev.openrec.core.snapshot.ActionNameBudget;
 import dev.openrec.core.snapshot.Snapshot;
-import dev.openrec.core.snapshot.SnapshotBuilder;
 import dev.openrec.core.snapshot.TilingPolicy;
-import java.util.ArrayList;
-import java.util.EnumMap;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 
 /**
- * The incremental feature state of one entity: counters that events are added to and retracted from.
- *
- * <p>Adding or retracting an event touches a bounded number of cells, plus a logarithmic number for each
- * {@link CellBackedHeap}. No cell grows beyond a few kilobytes, and a cell is removed when it returns to zero. The
- * caller must add an event only once it {@linkplain AsOfTime#counts counts}, and must retract only events that it
- * added.
+ * The incremental feature state of one entity, which events are added to and retracted from. The caller must add an event
+ * only once it {@linkplain AsOfTime#counts counts}, and must retract only events that it added.
  */
-public final class EntityFeatureState {
-    private static final StateCellKey.Totals TOTALS = new StateCellKey.Totals();
-    private static final StateCellKey.Digest DIGEST = new StateCellKey.Digest();
-
-    private final Catalog catalog;
-    private final EntityRef entity;
-    private final StateCellStore cells;
-    private final EventTallyTimeTree timeline;
-    private final OverflowActionTypeState overflow;
-    private final Map<PreferenceAttribute, PreferenceWeightState> facets = new EnumMap<>(PreferenceAttribute.class);
-    private final List<NonAdditiveMeasureState> measures = new ArrayList<>();
-
-    public EntityFeatureState(Catalog catalog, EntityRef entity, StateCellStore cells) {
-        this(catalog, entity, cells, catalog.featuresOf(entity.kind()).facets());
+public sealed interface EntityFeatureState permits BuiltInEntityState, CustomEntityState {
+    static EntityFeatureState open(Catalog catalog, EntityRef entity, StateCellStore cells) {
+        return entity.kind().isBuiltIn()
+                ? new BuiltInEntityState(
+                        catalog,
+                        entity,
+                        cells,
+                        catalog.featuresOf(entity.kind()).facets())
+                : new CustomEntityState(catalog, entity, cells);
     }
 
-    /** Creates a state that keeps preference weights for the given facets only. */
-    EntityFeatureState(
-            Catalog catalog, EntityRef entity, StateCellStore cells, List<PreferenceAttribute> weightedFacets) {
-        this.catalog = catalog;
-        this.entity = entity;
-        this.cells = cells;
-        this.timeline = new EventTallyTimeTree(cells);
-        this.overflow = new OverflowActionTypeState(cells);
-        EntityKindFeatures features = catalog.featuresOf(entity.kind());
-        weightedFacets.forEach(facet -> facets.put(facet, new PreferenceWeightState(cells, facet.field())));
-        features.measures()
-                .forEach(measure -> measures.add(new NonAdditiveMeasureState(cells, measure, measures.size())));
-    }
-
-    public void apply(Event event, AddOrRetract delta) {
-        applyExceptCounterpart(event, delta);
-        countDistinct(DistinctCountDimension.COUNTERPART, event, delta);
-    }
-
-    /** Tallies the event under the given action, ignoring the {@link ActionNameBudget}. Use only a few actions. */
-    void applyAs(String action, Event event, AddOrRetract delta) {
-        tallyAs(action, event, delta, totals());
-        countDistinct(DistinctCountDimension.COUNTERPART, event, delta);
-    }
+    void apply(Event event, AddOrRetract delta);
 
     /**
      * Updates everything except the count of distinct counterparts. An engine can count the events of each user-item
      * pair once for both entities, and call {@link #adjustCounterpartCount} when a pair appears or disappears.
      */
-    public void applyExceptCounterpart(Event event, AddOrRetract delta) {
-        cells.addTo(DIGEST, delta.sign() * EventsDigest.of(event));
-        TalliesByAction totals = totals();
-        String action = requireNonNullElse(event.action(), "");
-        if (overflow.holds(action, totals)) {
-            overflow.change(event.time(), action, delta.signed(EventCountAndSums.of(event)));
-            action = "";
-        }
-        tallyAs(action, event, delta, totals);
-    }
+    void applyExceptCounterpart(Event event, AddOrRetract delta);
 
-    private void tallyAs(String action, Event event, AddOrRetract delta, TalliesByAction totals) {
-        EventCountAndSums change = delta.signed(EventCountAndSums.of(event));
-        totals.add(action, change);
-        if (totals.isEmpty()) {
-            cells.remove(TOTALS);
-        } else {
-            cells.put(TOTALS, totals);
-        }
-        if (timeline.change(event.time(), action, change)) {
-            cells.addTo(new StateCellKey.DistinctValues(DistinctCountDimension.DAY), delta.sign());
-        }
-        countDistinct(DistinctCountDimension.SCENE, event, delta);
-        for (NonAdditiveMeasureState measure : measures) {
-            measure.apply(event, delta);
-        }
-        facets.forEach((facet, weights) -> {
-            PreferenceAttribute.Weight own = facet.weightFrom(event);
-            if (own != null) {
-                weights.add(own.name(), delta.signed(own.weight()));
-            }
-        });
-    }
+    void adjustCounterpartCount(long change);
 
-    public void adjustCounterpartCount(long change) {
-        cells.addTo(new StateCellKey.DistinctValues(DistinctCountDimension.COUNTERPART), change);
-    }
+    /** Puts the changes that are still in memory into the cells. Call it before another instance opens these cells. */
+    void save();
 
-    public long eventCount() {
-        return totals().total().count();
-    }
+    long eventCount();
 
     /** Returns the {@link EventsDigest} of the counted events. */
-    public long eventsDigest() {
-        return cells.number(DIGEST);
-    }
+    long eventsDigest();
 
     /** Returns the epoch second of the latest event, or -1 if there is none. */
-    public long lastEventTime() {
-        return timeline.last();
-    }
+    long lastEventTime();
 
     /** Whether the latest event is at or after this epoch second. It often reads less than {@link #lastEventTime}. */
-    public boolean hasEventSince(long second) {
-        return timeline.hasEventSince(second);
-    }
+    boolean hasEventSince(long second);
 
-    /** Builds the snapshot. The cost is at most proportional to the tiling's bucket budget. */
-    public Snapshot snapshot(AsOfTime asOf, TilingPolicy tiling) {
-        Map<PreferenceAttribute, List<PreferenceAttribute.Weight>> weights = new EnumMap<>(PreferenceAttribute.class);
-        EntityKindFeatures features = catalog.featuresOf(entity.kind());
-        facets.forEach((facet, names) -> weights.put(facet, names.includingHeaviest(features.preferredNameLimit())));
-        TalliesByAction totals = totals().copy();
-        List<String> overflowing = overflow.actions();
-        boolean withinBudget = overflowing.isEmpty() || ActionNameBudget.fits(totals, overflowing);
-        List<String> separated = withinBudget
-                ? overflowing
-                : features.actions().stream().filter(overflow::has).toList();
-        LifetimeAggregates lifetime = lifetime(overflow.separate(separated, 0, Long.MAX_VALUE, totals), weights);
-        long lastTime = lifetime.lastTime();
-        if (!asOf.counts(lastTime)) {
-            throw new IllegalArgumentException("An event at " + lastTime + " was added, but does not count " + asOf);
-        }
-        SnapshotBuilder builder = new SnapshotBuilder(catalog, entity, asOf, tiling, lastTime);
-        if (!withinBudget) {
-            builder.listOnlyActionsOfFeatures();
-        }
-        timeline.forEachBetween(
-                builder.oldestSecond(),
-                Long.MAX_VALUE,
-                builder::acceptsAsOneBucket,
-                (first, last, tallies) -> builder.addSecond(first, overflow.separate(separated, first, last, tallies)));
-        return builder.build(lifetime, eventsDigest());
-    }
-
-    LifetimeAggregates lifetime(
-            TalliesByAction totals, Map<PreferenceAttribute, List<PreferenceAttribute.Weight>> weights) {
-        Map<DistinctCountDimension, Long> distinct = new EnumMap<>(DistinctCountDimension.class);
-        for (DistinctCountDimension dimension : DistinctCountDimension.values()) {
-            distinct.put(dimension, cells.number(new StateCellKey.DistinctValues(dimension)));
-        }
-        Map<NonAdditiveMeasure, Double> measured = new HashMap<>();
-        measures.forEach(state -> measured.put(state.measure(), state.value()));
-        return new LifetimeAggregates(
-                totals, Math.max(0, timeline.first()), Math.max(0, timeline.last()), distinct, weights, measured);
-    }
-
-    EventTallyTimeTree timeline() {
-        return timeline;
-    }
-
-    private void countDistinct(DistinctCountDimension dimension, Event event, AddOrRetract delta) {
-        String value = dimension.valueIn(event, entity.kind());
-        if (value != null && cells.countReference(new StateCellKey.References(dimension, value), delta)) {
-            cells.addTo(new StateCellKey.DistinctValues(dimension), delta.sign());
-        }
-    }
-
-    TalliesByAction totals() {
-        TalliesByAction stored = cells.get(TOTALS);
-        return stored != null ? stored : new TalliesByAction();
-    }
+    /** Builds the snapshot, and changes no cell. */
+    Snapshot snapshot(AsOfTime asOf, TilingPolicy tiling);
 }

@@ -17,24 +17,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Computes one entity's features at many points in time, in one forward pass, for training sets and daily partitions.
- * Each second leaves each window only once, and reading the features takes constant time.
+ * Each second leaves each window only once, and the cost of reading the features does not grow with the number of events.
  *
  * <p>Time must only move forward. An added event must not be later than the current time, and only added events may be
  * retracted.
  */
 public final class PointInTimeFeatureSweep {
     private final EntityKindFeatures features;
-    private final EntityFeatureState state;
+    private final BuiltInEntityState state;
     private final Map<PreferenceAttribute, PreferenceRanking> rankings = new EnumMap<>(PreferenceAttribute.class);
     private final Map<Duration, TalliesByAction> windows = new HashMap<>();
     private long time;
 
     public PointInTimeFeatureSweep(Catalog catalog, EntityRef entity) {
         features = catalog.featuresOf(entity.kind());
-        state = new EntityFeatureState(catalog, entity, new InMemoryStateCellStore(), List.of());
+        state = new BuiltInEntityState(catalog, entity, new InMemoryStateCellStore(), List.of());
         features.facets().forEach(facet -> rankings.put(facet, new PreferenceRanking(facet)));
         features.windows().forEach(window -> windows.put(window, new TalliesByAction()));
     }
@@ -76,17 +77,20 @@ public final class PointInTimeFeatureSweep {
     }
 
     /**
-     * Returns the feature values at the current time, in snapshot order: the numeric ones as Doubles, then the Strings.
+     * Returns the feature values at the current time, in the order of {@link EntityKindFeatures#all}.
      */
-    public List<Object> values() {
+    public List<@Nullable Object> values() {
         int limit = features.preferredNameLimit();
         Map<PreferenceAttribute, List<PreferenceAttribute.Weight>> weights = new EnumMap<>(PreferenceAttribute.class);
         rankings.forEach((facet, ranking) -> weights.put(facet, ranking.heaviest(limit)));
-        FormulaInputs inputs = new FormulaInputs(time, state.lifetime(state.totals(), weights), windows);
-        List<Object> values =
-                new ArrayList<>(features.numeric().size() + features.preferred().size());
+        FormulaInputs inputs =
+                new FormulaInputs(time, state.lifetime(state.totals(), weights), windows, state.operatorValuesAt(time));
+        List<@Nullable Object> values = new ArrayList<>(features.numeric().size()
+                + features.preferred().size()
+                + features.custom().size());
         features.numeric().forEach(feature -> values.add(feature.formula().valueIn(inputs)));
         features.preferred().forEach(feature -> values.add(feature.valueIn(inputs)));
+        features.custom().forEach(feature -> values.add(inputs.operators().valueOf(feature.formula())));
         return values;
     }
 

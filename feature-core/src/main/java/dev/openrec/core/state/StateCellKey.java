@@ -54,18 +54,8 @@ public sealed interface StateCellKey<V> {
     /** A cell of the separate {@link EventTallyTimeTree} of one overflow action. */
     record OfAction<V>(String action, StateCellKey<V> cell) implements StateCellKey<V> {}
 
-    /** How many distinct values a measure has. */
-    record ValueCount(int measure) implements OfLong {}
-
-    /** The number of events that have this value, for a distinct-count measure. */
-    record Occurrences(int measure, String value) implements OfLong {}
-
-    /** A slot in the heap of a minimum or maximum. The answer is in slot 0. */
-    record ValueAt(int measure, long slot) implements StateCellKey<Double> {}
-
-    record RankOf(int measure, double value) implements StateCellKey<Rank> {}
-
-    record Rank(long slot, long events) {}
+    /** A page of the tree of an {@link EntityOperatorState}. */
+    record TreePage(long number) implements StateCellKey<byte[]> {}
 
     /** The times of up to 16 of the events that support a set member. */
     record PackedTimes() implements StateCellKey<Times> {}

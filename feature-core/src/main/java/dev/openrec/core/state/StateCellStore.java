@@ -2,6 +2,7 @@ package dev.openrec.core.state;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.openrec.core.btree.PageStore;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,25 @@ public interface StateCellStore {
     <V> void put(StateCellKey<V> cell, V value);
 
     void remove(StateCellKey<?> cell);
+
+    /** Returns the store of the tree that holds the state of the entity's operators. */
+    default PageStore pages() {
+        return new PageStore() {
+            @Override
+            public byte @Nullable [] read(long page) {
+                return get(new StateCellKey.TreePage(page));
+            }
+
+            @Override
+            public void write(long page, byte @Nullable [] bytes) {
+                if (bytes == null) {
+                    remove(new StateCellKey.TreePage(page));
+                } else {
+                    put(new StateCellKey.TreePage(page), bytes);
+                }
+            }
+        };
+    }
 
     default long number(StateCellKey.OfLong cell) {
         return requireNonNullElse(get(cell), 0L);

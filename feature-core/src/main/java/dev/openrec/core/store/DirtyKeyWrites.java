@@ -31,8 +31,8 @@ public record DirtyKeyWrites(List<RedisWrite> writes, boolean expires) {
                     List.of(new RedisWrite.OfMember(member.setKey(), member.member(), score)), /* expires= */ false);
         }
         EntityRef entity = ((DirtyKey.OfEntity) dirtyKey).entity();
-        Snapshot snapshot =
-                new EntityFeatureState(catalog, entity, new StoredEntityCells(store, entity)).snapshot(now, tiling);
+        Snapshot snapshot = EntityFeatureState.open(catalog, entity, new StoredEntityCells(store, entity))
+                .snapshot(now, tiling);
         TileBoundaries tiles = snapshot.tiles();
         return new DirtyKeyWrites(List.of(new RedisWrite.OfSnapshot(snapshot)), tiles != null && tiles.canExpire());
     }

@@ -36,18 +36,18 @@ public final class EntityStateUpdater {
         this.kind = entity.kind();
         this.countsCounterparts = countsCounterparts;
         cells = new StoredEntityCells(store, entity);
-        features = new EntityFeatureState(catalog, entity, cells);
+        features = EntityFeatureState.open(catalog, entity, cells);
         userItems = new UserItemRecordCache(store);
     }
 
     /** For an engine that passes each user's {@link #reportUserCountChanges} on to the items' updates. */
     public static EntityStateUpdater withUserCountsFromUsers(StateStore store, Catalog catalog, EntityRef entity) {
-        return new EntityStateUpdater(store, catalog, entity, entity.kind() == EntityKind.SESSION);
+        return new EntityStateUpdater(store, catalog, entity, entity.kind().equals(EntityKind.SESSION));
     }
 
     /** For an engine in which an item has to count its users itself. */
     public static EntityStateUpdater standalone(StateStore store, Catalog catalog, EntityRef entity) {
-        return new EntityStateUpdater(store, catalog, entity, entity.kind() != EntityKind.USER);
+        return new EntityStateUpdater(store, catalog, entity, !entity.kind().equals(EntityKind.USER));
     }
 
     /** Works as {@link #standalone}, and also keeps the {@link EventSetSize}s. */
@@ -67,7 +67,7 @@ public final class EntityStateUpdater {
     }
 
     public void apply(Event event, EventDelta delta) {
-        if (kind == EntityKind.USER) {
+        if (kind.equals(EntityKind.USER)) {
             updateUserItems(event, delta);
         }
         if (delta.counts != null && countsCounterparts) {
@@ -80,6 +80,7 @@ public final class EntityStateUpdater {
     /** Writes the state. For an item, {@code usersGained} is the sum of what users' updates have reported. */
     public void finish(long usersGained) {
         features.adjustCounterpartCount(usersGained + itemsGained.size() - itemsLost.size());
+        features.save();
         userItems.save();
         cells.save();
         if (growthBySet != null) {

@@ -1,5 +1,6 @@
 package dev.openrec.core.store;
 
+import dev.openrec.core.btree.BTree;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.codec.StateCellCodec;
 import dev.openrec.core.feature.DistinctCountDimension;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads and writes one entity's {@link StateCellKey}s (small values, such as one counter) during one update or
- * snapshot. The cells form three groups: those that every event and snapshot needs, the sums of time periods, and the
+ * snapshot. The cells form three groups: those that every event and snapshot needs, the sums of time periods with the pages of operators, and the
  * <em>numerous</em> cells, of which an entity may have one for each distinct value that it has seen.
  */
 public final class StoredEntityCells implements StateCellStore {
@@ -45,7 +46,7 @@ public final class StoredEntityCells implements StateCellStore {
         ByteReader group = new ByteReader(stateKey, in.skipSized());
         return group.tag() == StateKeyPrefix.CELL_GROUPS.tag
                 && group.tag() == StateKeyPrefix.ENTITIES.tag
-                && EntityRef.readFrom(group).kind() == EntityKind.ITEM
+                && EntityRef.readFrom(group).kind().equals(EntityKind.ITEM)
                 && StateCellCodec.readAddress(in) instanceof StateCellKey.References;
     }
 
@@ -78,16 +79,15 @@ public final class StoredEntityCells implements StateCellStore {
     }
 
     private PackedCellGroup groupOf(StateCellKey<?> cell) {
-        if (cell instanceof StateCellKey.PeriodAt || cell instanceof StateCellKey.OfAction) {
+        if (cell instanceof StateCellKey.PeriodAt
+                || cell instanceof StateCellKey.OfAction
+                || (cell instanceof StateCellKey.TreePage page && page.number() != BTree.ROOT_PAGE)) {
             return periods;
         }
         boolean isNumerous =
                 (cell instanceof StateCellKey.References to && to.dimension() == DistinctCountDimension.COUNTERPART)
                         || cell instanceof StateCellKey.WeightOf
-                        || cell instanceof StateCellKey.NameAt
-                        || cell instanceof StateCellKey.Occurrences
-                        || cell instanceof StateCellKey.RankOf
-                        || (cell instanceof StateCellKey.ValueAt at && at.slot() > 0);
+                        || cell instanceof StateCellKey.NameAt;
         if (!isNumerous) {
             return common;
         }

@@ -36,7 +36,7 @@ class CatalogCompilerTest {
                         Files.readAllBytes(TestCatalogBuilder.original()))
                 .byKey();
         int copied = 0;
-        for (EntityKind kind : EntityKind.values()) {
+        for (EntityKind kind : EntityKind.BUILT_IN) {
             for (Feature.Numeric feature :
                     BuiltInFeatures.CATALOG.featuresOf(kind).numeric()) {
                 FlattenedJson terms = declared.get(kind + "." + feature.name()).definition();

@@ -51,7 +51,7 @@ class StateKeyOwnerTest {
             @Override
             public void remove(byte[] key) {}
         };
-        boolean isUser = entity.kind() == EntityKind.USER;
+        boolean isUser = entity.kind().equals(EntityKind.USER);
         EntityStateUpdater update = EntityStateUpdater.standalone(store, BuiltInFeatures.CATALOG, entity);
         for (int n = 0; n < 300; n++) {
             String click = TestMessages.event(

@@ -99,7 +99,7 @@ final class EntityStateTableUpdater implements Closeable {
         long time = change.event().event().time();
         boolean isLoserOrTombstone = change.delta() == EventDelta.NONE;
         EntityRef entity = change.event().entity();
-        if (isLoserOrTombstone && entity.kind() == EntityKind.USER) {
+        if (isLoserOrTombstone && entity.kind().equals(EntityKind.USER)) {
             EntityStateTable.recordLoserTime(state, entity, time);
         }
         if (isLoserOrTombstone || time <= countedUpTo) {
@@ -154,7 +154,7 @@ final class EntityStateTableUpdater implements Closeable {
         pending.addFirst(new PendingChange(change.entity(), event, delta));
         pendingLoad += 1L + event.disliked().size() + event.textLength() / CHARS_PER_LOAD;
         // Every live event has one user, so the statistics count each event there.
-        if (delta.counts != null && change.entity().kind() == EntityKind.USER) {
+        if (delta.counts != null && change.entity().kind().equals(EntityKind.USER)) {
             countedEvents += delta.counts.sign();
             if (delta.counts == AddOrRetract.ADD) {
                 newestCountedEvent = Math.max(newestCountedEvent, event.time());
@@ -174,7 +174,7 @@ final class EntityStateTableUpdater implements Closeable {
             snapshots.merge(entity.kind().toString(), 1L, Long::sum);
         }
         pending.forEach(change -> update.apply(change.event, change.delta));
-        if (entity.kind() == EntityKind.USER) {
+        if (entity.kind().equals(EntityKind.USER)) {
             keepIfBusiest(entity.id(), update.eventCount());
         }
         update.finish(0);

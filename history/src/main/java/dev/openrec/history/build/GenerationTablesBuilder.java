@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * applies the resulting changes to the entities. Each step works only on the buckets that have new input, and writes
  * only delta files. A full rebuild is the same work, starting from empty tables.
  *
- * @param base the tables to start from, which are not changed
+ * @param base the tables to start from, which are not changed. They must be empty, or {@linkplain GenerationTables#hasEventsFor suit} the catalog.
  * @param slices the history that {@code base} lacks
  * @param owners the entities whose events and state may be read in the result. The ledger is always whole.
  */
@@ -71,13 +71,13 @@ public record GenerationTablesBuilder(
     }
 
     /** Returns tables of which only the ledger may be read. */
-    public GenerationTables buildLedger() throws IOException {
-        return resolve(null).tables;
+    public GenerationTables buildLedger(Catalog catalog) throws IOException {
+        return resolve(catalog, null).tables;
     }
 
     /** Returns tables with the ledger and the events by entity, but without entity state. */
     public GenerationTables buildEvents(Catalog catalog) throws IOException {
-        return updateEntities(resolve(owners), EntityUpdateTask.StateWork.DISCARD, catalog, 0);
+        return updateEntities(resolve(catalog, owners), EntityUpdateTask.StateWork.DISCARD, catalog, 0);
     }
 
     /**
@@ -88,7 +88,7 @@ public record GenerationTablesBuilder(
      */
     public GenerationTables buildAll(Catalog catalog, Function<GenerationTables, AsOfTime> chooseTime)
             throws IOException {
-        ResolvedLedger resolved = resolve(owners);
+        ResolvedLedger resolved = resolve(catalog, owners);
         AsOfTime asOf = chooseTime.apply(resolved.tables);
         boolean canUpdate = base.counts().lines() == 0 || base.hasStateFor(catalog, asOf);
         return updateEntities(
@@ -98,13 +98,17 @@ public record GenerationTablesBuilder(
                 asOf.lastCounted());
     }
 
-    private ResolvedLedger resolve(@Nullable OwnerSelection receivers) throws IOException {
+    private ResolvedLedger resolve(Catalog catalog, @Nullable OwnerSelection receivers) throws IOException {
+        if (base.counts().lines() > 0 && !base.hasEventsFor(catalog)) {
+            throw new IllegalArgumentException(
+                    "The base's events have other fields than " + catalog.stamp() + " needs");
+        }
         List<HistoryFile> files =
                 slices.stream().map(HistoryFileSlice::file).distinct().toList();
         List<HistoryParseTask.Parsed> parsed = runner.run(
                 "Reading history",
                 parseInputs(files),
-                new HistoryParseTask(output.shuffles(), base.buckets().size()));
+                new HistoryParseTask(output.shuffles(), base.buckets().size(), catalog.projection()));
         List<ShuffleFile> mutations =
                 parsed.stream().map(HistoryParseTask.Parsed::mutations).toList();
         List<GenerationBucket> named = ShuffleFile.bucketsIn(mutations).stream()
@@ -128,6 +132,7 @@ public record GenerationTablesBuilder(
         }
         GenerationTables tables = new GenerationTables(
                 GenerationTables.RULES,
+                catalog.projection().layout(),
                 "",
                 0,
                 counts,
@@ -174,6 +179,7 @@ public record GenerationTablesBuilder(
         ShuffleFile.deleteAll(resolved.eventChanges);
         return new GenerationTables(
                 tables.rules(),
+                tables.eventLayout(),
                 work == EntityUpdateTask.StateWork.DISCARD ? "" : GenerationTables.stateLayoutFor(catalog),
                 countedUpTo,
                 tables.counts(),

@@ -1,5 +1,6 @@
 package dev.openrec.history.build;
 
+import dev.openrec.core.feature.EventProjection;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.history.log.HistoryFileSlice;
@@ -26,7 +27,7 @@ import java.util.ArrayList;
  *
  * @param shuffles where the task writes its shuffle file
  */
-record HistoryParseTask(SortedFileFolder shuffles, int buckets)
+record HistoryParseTask(SortedFileFolder shuffles, int buckets, EventProjection projection)
         implements TaskRunner.Task<ArrayList<HistoryParseTask.NumberedSlice>, HistoryParseTask.Parsed> {
     /** A slice, with its file's number in the {@link SourceFileTable}. */
     record NumberedSlice(HistoryFileSlice slice, long source) implements Serializable {}
@@ -44,7 +45,9 @@ record HistoryParseTask(SortedFileFolder shuffles, int buckets)
                 try (HistoryMessageCursor cursor = new HistoryMessageCursor(reader, why -> {})) {
                     for (Message message = cursor.next(); message != null; message = cursor.next()) {
                         send(
-                                LedgerRecord.of(message, new HistoryLinePosition(numbered.source, reader.lineStart())),
+                                LedgerRecord.of(
+                                        projection.apply(message),
+                                        new HistoryLinePosition(numbered.source, reader.lineStart())),
                                 out);
                     }
                     lines += cursor.lines();

@@ -2,7 +2,6 @@ package dev.openrec.history.daily;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.Feature;
 import dev.openrec.core.message.EpochTime;
@@ -24,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The table of daily features for one kind of entity, with a partition for each day. Each partition is committed
@@ -61,8 +61,9 @@ public record DailyFeatureTable(DataFolder data, EntityKind kind) implements Ser
     }
 
     /** Builds one row that matches {@link #columns}. */
-    public static List<Object> row(String id, LocalDate day, Catalog catalog, List<Object> features) {
-        List<Object> row =
+    public static List<@Nullable Object> row(
+            String id, LocalDate day, Catalog catalog, List<@Nullable Object> features) {
+        List<@Nullable Object> row =
                 new ArrayList<>(List.of(id, EpochTime.lastSecondOf(day), (long) catalog.version(), catalog.sha256()));
         row.addAll(features);
         return row;
@@ -80,9 +81,7 @@ public record DailyFeatureTable(DataFolder data, EntityKind kind) implements Ser
         if (manifest.isEmpty()) {
             return Optional.of(RewriteReason.DAMAGED);
         }
-        if (!catalog.stamp()
-                .equals(new CatalogStamp(
-                        manifest.get().catalogVersion(), manifest.get().catalogSha256()))) {
+        if (!catalog.stamp().equals(manifest.get().stamp())) {
             return Optional.of(RewriteReason.OTHER_CATALOG);
         }
         return events.equals(manifest.get().events()) ? Optional.empty() : Optional.of(RewriteReason.OUTDATED);
@@ -93,7 +92,13 @@ public record DailyFeatureTable(DataFolder data, EntityKind kind) implements Ser
             FileLocation staged, LocalDate day, Catalog catalog, DailyFeaturesManifest.EventChecksum events, long rows)
             throws IOException {
         DailyFeaturesManifest manifest = new DailyFeaturesManifest(
-                DailyFeaturesManifest.FORMAT, catalog.version(), catalog.sha256(), events, rows, filesIn(staged));
+                DailyFeaturesManifest.FORMAT,
+                catalog.version(),
+                catalog.sha256(),
+                catalog.stamp().customFeaturesOrNull(),
+                events,
+                rows,
+                filesIn(staged));
         StagedDataset dataset = new StagedDataset(staged);
         dataset.writeManifest(DailyFeaturesManifest.FILE, manifest);
         dataset.commitReplacing(partition(day));

@@ -1,7 +1,9 @@
 package dev.openrec.history.daily;
 
+import dev.openrec.core.feature.CatalogStamp;
 import java.io.Serializable;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stored inside a daily partition to record what the partition was computed from.
@@ -12,6 +14,7 @@ public record DailyFeaturesManifest(
         int format,
         int catalogVersion,
         String catalogSha256,
+        @Nullable String customFeaturesSha256,
         EventChecksum events,
         long rows,
         Map<String, Long> files) {
@@ -29,5 +32,9 @@ public record DailyFeaturesManifest(
         public EventChecksum plus(EventChecksum other) {
             return new EventChecksum(count + other.count, digests ^ other.digests);
         }
+    }
+
+    CatalogStamp stamp() {
+        return new CatalogStamp(catalogVersion, catalogSha256).withCustomFeatures(customFeaturesSha256);
     }
 }

@@ -58,7 +58,7 @@ public final class VersionedJsonDocuments {
             throw new OutageException("Cannot read " + file, e);
         }
         try {
-            return Optional.of(read(json, type, knownFormat));
+            return Optional.of(readAnyUpTo(json, type, knownFormat));
         } catch (NewerFormatException e) {
             throw OpenrecException.because("Cannot read " + file, e);
         } catch (IOException e) {

@@ -3,6 +3,7 @@ package dev.openrec.history.folder;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import dev.openrec.core.feature.CatalogStamp;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One use of a catalog by a data folder, which lasts until the folder is given another catalog. The JSON names are part
@@ -15,17 +16,24 @@ public record CatalogActivation(
         int format,
         int catalogVersion,
         String catalogSha256,
+        @Nullable String customFeaturesSha256,
         @JsonSetter(nulls = Nulls.AS_EMPTY) String id) {
-    public static final int FORMAT = 1;
+    /** Only an activation with custom features has format 2, so that a release that would ignore them refuses it. */
+    public static final int FORMAT = 2;
 
     /** The activation of a data folder that has never been given a catalog. */
     public static final CatalogActivation INITIAL = of(CatalogStamp.BUILT_IN, "");
 
     public static CatalogActivation of(CatalogStamp stamp, String id) {
-        return new CatalogActivation(FORMAT, stamp.version(), stamp.sha256(), id);
+        return new CatalogActivation(
+                stamp.customFeaturesOrNull() == null ? 1 : FORMAT,
+                stamp.version(),
+                stamp.sha256(),
+                stamp.customFeaturesOrNull(),
+                id);
     }
 
     public CatalogStamp stamp() {
-        return new CatalogStamp(catalogVersion, String.valueOf(catalogSha256));
+        return new CatalogStamp(catalogVersion, String.valueOf(catalogSha256)).withCustomFeatures(customFeaturesSha256);
     }
 }

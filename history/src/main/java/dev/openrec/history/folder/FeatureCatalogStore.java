@@ -1,10 +1,13 @@
 package dev.openrec.history.folder;
 
+import dev.openrec.core.Digests;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.catalog.CatalogCompiler;
 import dev.openrec.core.catalog.ParsedCatalogFile;
+import dev.openrec.core.custom.CustomFeatureCompiler;
+import dev.openrec.core.custom.CustomFeatureDefinitions;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.CatalogStamp;
@@ -21,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Stores the feature catalogs that a data folder has used. Each is kept byte for byte, named by its version and hash. A
- * small pointer file names the catalog in use; without that file, the built-in catalog is in use.
+ * small pointer file names the catalog and the custom features in use; without that file, the built-in catalog is in use.
  */
 public final class FeatureCatalogStore {
 
@@ -57,13 +60,49 @@ public final class FeatureCatalogStore {
     public Catalog compiled(CatalogStamp stamp) {
         if (!stamp.equals(lastCompiled.stamp())) {
             CatalogCompiler definitions = new CatalogCompiler(required(stamp));
-            if (!definitions.findings().isEmpty()) {
+            CustomFeatureCompiler withCustom =
+                    new CustomFeatureCompiler(definitions.catalog(), customFeaturesOf(stamp));
+            if (!definitions.findings().isEmpty() || !withCustom.mistakes().isEmpty()) {
                 throw new OpenrecException("This openrec cannot compute " + stamp + ", which " + data.root()
                         + " uses. 'openrec catalog " + OptionNameInMessage.CHECK + "' says why.");
             }
-            lastCompiled = definitions.catalog();
+            lastCompiled = withCustom.catalog();
         }
         return lastCompiled;
+    }
+
+    /** Fails if the stamp's custom features are missing or have been edited. */
+    public CustomFeatureDefinitions customFeaturesOf(CatalogStamp stamp) {
+        return findCustomFeatures(stamp)
+                .orElseThrow(() -> new OpenrecException("The custom features in use, " + customFeaturesFileOf(stamp)
+                        + ", are gone or have been changed. Record them again with 'openrec catalog "
+                        + OptionNameInMessage.USE + " FILE.yaml'."));
+    }
+
+    /** Returns empty if the stamp's custom features are missing or have been edited. */
+    public Optional<CustomFeatureDefinitions> findCustomFeatures(CatalogStamp stamp) {
+        if (stamp.customFeaturesSha256().isEmpty()) {
+            return Optional.of(CustomFeatureDefinitions.NONE);
+        }
+        FileLocation file = customFeaturesFileOf(stamp);
+        try {
+            byte[] bytes = file.exists() ? file.readAll() : new byte[0];
+            return Digests.sha256Of(bytes).equals(stamp.customFeaturesSha256())
+                    ? Optional.of(new CustomFeatureDefinitions(VersionedJsonDocuments.read(
+                                    bytes,
+                                    CustomFeatureDefinitions.Stored.class,
+                                    CustomFeatureDefinitions.Stored.FORMAT)
+                            .definitions()))
+                    : Optional.empty();
+        } catch (VersionedJsonDocuments.NewerFormatException e) {
+            throw OpenrecException.because("Cannot read " + file, e);
+        } catch (IOException | IllegalArgumentException e) {
+            throw new OutageException("Cannot read " + file, e);
+        }
+    }
+
+    public FileLocation customFeaturesFileOf(CatalogStamp stamp) {
+        return data.catalogs().resolve("custom-" + stamp.customFeaturesSha256() + ".json");
     }
 
     /** Returns the built-in catalog and every stored catalog. */
@@ -87,7 +126,7 @@ public final class FeatureCatalogStore {
         FileLocation file = fileOf(stamp);
         try {
             ParsedCatalogFile stored = file.exists() ? ParsedCatalogFile.parse(file.readAll()) : null;
-            if (stored != null && stored.stamp().equals(stamp)) {
+            if (stored != null && stored.stamp().equals(stamp.ofFile())) {
                 return Optional.of(stored);
             }
         } catch (ParsedCatalogFile.MalformedException damaged) {
@@ -95,15 +134,23 @@ public final class FeatureCatalogStore {
         } catch (IOException | IllegalArgumentException e) {
             throw new OutageException("Cannot read " + file, e);
         }
-        return stamp.equals(CatalogStamp.BUILT_IN) ? Optional.of(ParsedCatalogFile.builtIn()) : Optional.empty();
+        return stamp.ofFile().equals(CatalogStamp.BUILT_IN)
+                ? Optional.of(ParsedCatalogFile.builtIn())
+                : Optional.empty();
     }
 
     public FileLocation fileOf(CatalogStamp stamp) {
         return data.catalogs().resolve(stamp.version() + "-" + stamp.sha256() + ".json");
     }
 
-    /** Switches atomically to another catalog. {@code bytes} is null for the built-in catalog. */
-    public void use(JobWorkspace workspace, CatalogStamp stamp, byte @Nullable [] bytes) throws IOException {
+    /** Switches atomically to another catalog. {@code bytes} is null for the built-in catalog, and for a file that is stored already. */
+    public void use(
+            JobWorkspace workspace, CatalogStamp ofFile, byte @Nullable [] bytes, CustomFeatureDefinitions custom)
+            throws IOException {
+        CatalogStamp stamp = ofFile.withCustomFeatures(custom.sha256());
+        if (!custom.isEmpty()) {
+            workspace.replaceBytes(customFeaturesFileOf(stamp), custom.toStoredBytes());
+        }
         if (bytes != null) {
             workspace.replaceBytes(fileOf(stamp), bytes);
         }

@@ -1,10 +1,14 @@
 package dev.openrec.history.generation;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityKindFeatures;
 import dev.openrec.core.feature.Feature;
+import dev.openrec.core.feature.ValueType;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryInputProvenance;
@@ -31,6 +35,7 @@ public record RebuildGenerationManifest(
         long asOfTime,
         int catalogVersion,
         String catalogSha256,
+        @Nullable String customFeaturesSha256,
         Map<String, FeatureColumns> columns,
         RebuildGenerationCounts counts,
         int maxBuckets,
@@ -51,18 +56,33 @@ public record RebuildGenerationManifest(
         return inputs;
     }
 
+    public CatalogStamp stamp() {
+        return new CatalogStamp(catalogVersion, catalogSha256).withCustomFeatures(customFeaturesSha256);
+    }
+
+    /** Returns the kinds of entity that the generation has features for, the built-in ones first. */
+    public List<EntityKind> kinds() {
+        return columns.keySet().stream().map(EntityKind::new).sorted().toList();
+    }
+
     /** Whether the generation has tables that were made by this version's rules. Only then may a job start from it. */
     public boolean hasCurrentRules() {
         return tables != null && tables.rules() == GenerationTables.RULES;
     }
 
-    public record FeatureColumns(List<String> numbers, List<String> strings) {
+    public record FeatureColumns(
+            List<String> numbers,
+            List<String> strings,
+            @JsonSetter(nulls = Nulls.AS_EMPTY) Map<String, ValueType> custom) {
         public static Map<String, FeatureColumns> of(Catalog catalog) {
             Map<String, FeatureColumns> columns = new LinkedHashMap<>();
-            for (EntityKind kind : EntityKind.values()) {
+            for (EntityKind kind : catalog.kinds()) {
                 EntityKindFeatures features = catalog.featuresOf(kind);
+                Map<String, ValueType> custom = new LinkedHashMap<>();
+                features.custom().forEach(feature -> custom.put(feature.name(), feature.type()));
                 columns.put(
-                        kind.toString(), new FeatureColumns(names(features.numeric()), names(features.preferred())));
+                        kind.toString(),
+                        new FeatureColumns(names(features.numeric()), names(features.preferred()), custom));
             }
             return columns;
         }

@@ -43,7 +43,7 @@ record StateGenerationSnapshots(GenerationTables tables, SnapshotRecipe recipe) 
 
     static StateGenerationSnapshots of(RebuildGeneration generation, RebuildGenerationManifest manifest) {
         GenerationTables tables = requireNonNull(manifest.tables());
-        Catalog catalog = catalogOf(generation, new CatalogStamp(manifest.catalogVersion(), manifest.catalogSha256()));
+        Catalog catalog = catalogOf(generation, manifest.stamp());
         if (!tables.stateLayout().equals(GenerationTables.stateLayoutFor(catalog))) {
             throw new OpenrecException(
                     "Generation " + generation.id() + " was made by another version of openrec, whose"
@@ -87,9 +87,11 @@ record StateGenerationSnapshots(GenerationTables tables, SnapshotRecipe recipe) 
 
     private static Catalog catalogOf(RebuildGeneration generation, CatalogStamp stamp) {
         FeatureCatalogStore catalogs = new FeatureCatalogStore(generation.data());
-        if (!stamp.equals(CatalogStamp.BUILT_IN) && catalogs.find(stamp).isEmpty()) {
+        boolean hasFile = catalogs.find(stamp).isPresent();
+        if (!hasFile || catalogs.findCustomFeatures(stamp).isEmpty()) {
             throw new OpenrecException("Generation " + generation.id() + " was made with the catalog "
-                    + catalogs.fileOf(stamp) + ", which is gone or has been changed. Put that file back, or make a new"
+                    + (hasFile ? catalogs.customFeaturesFileOf(stamp) : catalogs.fileOf(stamp))
+                    + ", which is gone or has been changed. Put that file back, or make a new"
                     + " generation with 'openrec rebuild'.");
         }
         return catalogs.compiled(stamp);

@@ -1,11 +1,13 @@
 package dev.openrec.history.log;
 
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.feature.EventProjection;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.serving.ImportUndoTombstones;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.TextLine;
+import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.folder.JobWorkspace.WhenBusy;
 import dev.openrec.history.log.HistoryInventoryStore.Head;
@@ -96,6 +98,8 @@ public final class ImportFileRemoval {
 
     private Report appendTombstones(List<CompactionLineage> holders) throws IOException {
         HistoryAppender appender = new HistoryAppender(workspace, HistoryAppender.UNDO);
+        EventProjection projection =
+                new FeatureCatalogStore(workspace.data()).inUse().projection();
         long messages = 0;
         for (CompactionLineage holder : holders) {
             HistoryFile file = holder.file();
@@ -106,7 +110,7 @@ public final class ImportFileRemoval {
                             appender.add(
                                     file.entityType(),
                                     file.day().orElse(LocalDate.EPOCH),
-                                    ImportUndoTombstones.of(Message.parse(line.bytes(), file.entityType()))
+                                    ImportUndoTombstones.of(Message.parse(line.bytes(), file.entityType()), projection)
                                             .line());
                             messages++;
                         } catch (RejectionException junk) {

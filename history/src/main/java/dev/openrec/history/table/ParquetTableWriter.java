@@ -2,11 +2,15 @@ package dev.openrec.history.table;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.openrec.core.feature.ValueType;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.ParquetStreamOutput;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.hadoop.ParquetWriter;
@@ -24,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 /** Writes a table as one Parquet file. */
 public final class ParquetTableWriter implements TableWriter {
     private static final long ROW_GROUP_BYTES = 32 << 20;
+
+    private static final String ELEMENT = "element";
 
     private final ParquetWriter<Row> writer;
 
@@ -56,7 +62,56 @@ public final class ParquetTableWriter implements TableWriter {
                         .named(column.name());
             case INTEGER -> Types.optional(PrimitiveTypeName.INT64).named(column.name());
             case DOUBLE -> Types.optional(PrimitiveTypeName.DOUBLE).named(column.name());
+            case TEXT_LIST ->
+                Types.optionalList()
+                        .element(typeOf(new TableColumn(ELEMENT, ValueType.TEXT)))
+                        .named(column.name());
+            case DOUBLE_LIST ->
+                Types.optionalList()
+                        .element(typeOf(new TableColumn(ELEMENT, ValueType.DOUBLE)))
+                        .named(column.name());
+            case DOUBLE_MAP ->
+                Types.optionalMap()
+                        .key(PrimitiveTypeName.BINARY)
+                        .as(LogicalTypeAnnotation.stringType())
+                        .optionalValue(PrimitiveTypeName.DOUBLE)
+                        .named(column.name());
         };
+    }
+
+    private static void writeField(RecordConsumer out, String name, int index, Object value) {
+        out.startField(name, index);
+        if (value instanceof Double number) {
+            out.addDouble(number);
+        } else if (value instanceof Long integer) {
+            out.addLong(integer);
+        } else if (value instanceof List<?> list) {
+            writeRepeated(out, "list", list, element -> writeField(out, ELEMENT, 0, element));
+        } else if (value instanceof Map<?, ?> map) {
+            writeRepeated(out, "key_value", map.entrySet(), entry -> {
+                writeField(out, "key", 0, entry.getKey());
+                writeField(out, "value", 1, entry.getValue());
+            });
+        } else {
+            out.addBinary(Binary.fromString((String) value));
+        }
+        out.endField(name, index);
+    }
+
+    /** Writes a list or a map in Parquet's standard layout: a group that holds one repeated group. */
+    private static <T> void writeRepeated(
+            RecordConsumer out, String name, Collection<T> elements, Consumer<T> writeFields) {
+        out.startGroup();
+        if (!elements.isEmpty()) {
+            out.startField(name, 0);
+            for (T element : elements) {
+                out.startGroup();
+                writeFields.accept(element);
+                out.endGroup();
+            }
+            out.endField(name, 0);
+        }
+        out.endGroup();
     }
 
     private static final class RowWriteSupport extends WriteSupport<Row> {
@@ -93,15 +148,7 @@ public final class ParquetTableWriter implements TableWriter {
             row.passThrough().writeTo(out, field);
             for (Object cell : row.cells()) {
                 if (cell != null) {
-                    out.startField(schema.getFieldName(field), field);
-                    if (cell instanceof Double number) {
-                        out.addDouble(number);
-                    } else if (cell instanceof Long integer) {
-                        out.addLong(integer);
-                    } else {
-                        out.addBinary(Binary.fromString((String) cell));
-                    }
-                    out.endField(schema.getFieldName(field), field);
+                    writeField(out, schema.getFieldName(field), field, cell);
                 }
                 field++;
             }

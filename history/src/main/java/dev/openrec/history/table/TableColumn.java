@@ -1,17 +1,12 @@
 package dev.openrec.history.table;
 
 import dev.openrec.core.feature.Feature;
+import dev.openrec.core.feature.ValueType;
 import java.io.Serializable;
 
-/** One column that openrec fills. Its cells are Strings, Longs or Doubles to match the type, or null. */
-public record TableColumn(String name, Type type) implements Serializable {
-    public enum Type {
-        TEXT,
-        INTEGER,
-        DOUBLE
-    }
-
+/** One column that openrec fills. */
+public record TableColumn(String name, ValueType type) implements Serializable {
     public static TableColumn of(Feature feature) {
-        return new TableColumn(feature.name(), feature instanceof Feature.Numeric ? Type.DOUBLE : Type.TEXT);
+        return new TableColumn(feature.name(), feature.type());
     }
 }

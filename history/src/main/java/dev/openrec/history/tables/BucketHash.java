@@ -29,6 +29,6 @@ public final class BucketHash {
 
     /** Users whose ids can give the same event set key have one owner, and so share a bucket. */
     static String ownerOf(EntityRef entity) {
-        return entity.kind() == EntityKind.USER ? RedisKeys.EventSetKey.ownerFor(entity.id()) : entity.id();
+        return entity.kind().equals(EntityKind.USER) ? RedisKeys.EventSetKey.ownerFor(entity.id()) : entity.id();
     }
 }

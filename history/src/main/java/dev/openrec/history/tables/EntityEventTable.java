@@ -13,6 +13,7 @@ import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.history.sorted.SortedEntry;
 import dev.openrec.history.sorted.SortedTableReader;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -21,7 +22,6 @@ import java.util.List;
  * RedisKeys.EventSetKey#ownerFor owner} are adjacent. This class also defines the table's keys.
  */
 public record EntityEventTable(SortedTableReader table) {
-    private static final List<EntityKind> KINDS = List.of(EntityKind.values());
 
     /** Whether an event counts for the entity, or only names keys that must be reset or cleared. */
     public enum Liveness {
@@ -33,7 +33,7 @@ public record EntityEventTable(SortedTableReader table) {
     public record EntityEvent(EntityRef entity, Liveness liveness, Event event, HistoryLinePosition position) {
         public static EntityEvent read(SortedEntry entry) {
             ByteReader key = new ByteReader(entry.key());
-            EntityKind kind = KINDS.get(key.tag());
+            EntityKind kind = EntityKind.readFrom(key);
             key.skipSized();
             key.skipSized();
             Liveness liveness = key.flag() ? Liveness.LOSER_OR_TOMBSTONE : Liveness.LIVE;
@@ -68,13 +68,13 @@ public record EntityEventTable(SortedTableReader table) {
     /** Returns the events of the selected entities of one kind. */
     public PeekingIterator<EntityEvent> of(EntityKind kind, OwnerSelection owners) {
         return PeekingIterator.mapping(
-                owners.scan(table, new ByteWriter().tag(KINDS.indexOf(kind)).toBytes()), EntityEvent::read);
+                owners.scan(table, kind.writeTo(new ByteWriter()).toBytes()), EntityEvent::read);
     }
 
     /** Returns a group for each selected entity, which can be read until the next one is requested. */
     public PeekingIterator<PeekingIterator<EntityEvent>> byEntity(OwnerSelection owners) {
         return PeekingIterator.groupAdjacent(
-                PeekingIterator.flatMapping(KINDS.iterator(), kind -> of(kind, owners)),
+                PeekingIterator.flatMapping(kinds().iterator(), kind -> of(kind, owners)),
                 EntityEvent::entity,
                 events -> events);
     }
@@ -91,11 +91,24 @@ public record EntityEventTable(SortedTableReader table) {
 
     /** Returns the events of every user whose event sets this owner has. */
     public PeekingIterator<EntityEvent> ofEventSetOwner(String owner) {
-        return scan(new ByteWriter().tag(KINDS.indexOf(EntityKind.USER)).text(owner));
+        return scan(EntityKind.USER.writeTo(new ByteWriter()).text(owner));
     }
 
     public PeekingIterator<EntityEvent> all() {
         return scan(new ByteWriter());
+    }
+
+    /** Returns the kinds of entity that have events here, with one seek for each. */
+    private List<EntityKind> kinds() {
+        List<EntityKind> kinds = new ArrayList<>();
+        for (PeekingIterator<SortedEntry> rest = table.scan(new byte[0]); rest.hasNext(); ) {
+            EntityKind kind = EntityKind.readFrom(new ByteReader(rest.next().key()));
+            kinds.add(kind);
+            byte[] afterKind = kind.writeTo(new ByteWriter()).toBytes();
+            afterKind[afterKind.length - 1]++;
+            rest = table.scan(new byte[0], afterKind);
+        }
+        return kinds;
     }
 
     private PeekingIterator<EntityEvent> scan(ByteWriter prefix) {
@@ -104,8 +117,8 @@ public record EntityEventTable(SortedTableReader table) {
 
     private static ByteWriter prefixOf(EntityRef entity) {
         String owner = BucketHash.ownerOf(entity);
-        return new ByteWriter()
-                .tag(KINDS.indexOf(entity.kind()))
+        return entity.kind()
+                .writeTo(new ByteWriter())
                 .text(owner)
                 .text(entity.id().substring(owner.length()));
     }

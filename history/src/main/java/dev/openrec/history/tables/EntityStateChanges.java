@@ -60,7 +60,7 @@ public final class EntityStateChanges implements AutoCloseable {
             Set<String> owners = new HashSet<>();
             base.table().scan(StateKeyPrefix.FUTURE_EVENTS.start()).forEachRemaining(entry -> {
                 EntityRef entity = EntityStateTable.readFutureEvent(entry).entity();
-                if (entity.kind() == EntityKind.USER) {
+                if (entity.kind().equals(EntityKind.USER)) {
                     owners.add(BucketHash.ownerOf(entity));
                 }
             });

@@ -19,7 +19,6 @@ import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.history.sorted.SortedEntry;
 import dev.openrec.history.sorted.SortedTableReader;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -60,8 +59,7 @@ public record EntityStateTable(SortedTableReader table) {
     }
 
     public PeekingIterator<StoredEntity> entities(EntityKind kind) {
-        return entitiesWith(
-                StateKeyPrefix.ENTITIES.key().tag(List.of(EntityKind.values()).indexOf(kind)));
+        return entitiesWith(kind.writeTo(StateKeyPrefix.ENTITIES.key()));
     }
 
     /** Returns empty if no mutation names the entity. */
@@ -75,7 +73,7 @@ public record EntityStateTable(SortedTableReader table) {
     public EntityFeatureState featuresOf(StoredEntity stored, Catalog catalog) {
         StateStore store = new ReadOnlyStateStore(
                 key -> Arrays.equals(key, stored.record.key()) ? stored.record.value() : table.get(key));
-        return new EntityFeatureState(catalog, stored.entity, new StoredEntityCells(store, stored.entity));
+        return EntityFeatureState.open(catalog, stored.entity, new StoredEntityCells(store, stored.entity));
     }
 
     /** Returns the members of all event sets. Those of one {@linkplain RedisKeys.EventSetKey#ownerFor owner} are adjacent. */

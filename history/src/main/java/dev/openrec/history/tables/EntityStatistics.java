@@ -4,6 +4,7 @@ import dev.openrec.core.feature.EntityKind;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * Describes the entity state of one bucket, or of a whole generation.
@@ -26,10 +27,9 @@ public record EntityStatistics(
     /** Combines the statistics of two separate groups of entities. Of two equally busy users, the lesser id is kept. */
     public EntityStatistics plus(EntityStatistics other) {
         Map<String, Long> sums = new LinkedHashMap<>();
-        for (EntityKind kind : EntityKind.values()) {
-            String name = kind.toString();
-            sums.put(name, snapshots.getOrDefault(name, 0L) + other.snapshots.getOrDefault(name, 0L));
-        }
+        EntityKind.BUILT_IN.forEach(kind -> sums.put(kind.name(), 0L));
+        new TreeMap<>(snapshots).forEach((kind, count) -> sums.merge(kind, count, Long::sum));
+        new TreeMap<>(other.snapshots).forEach((kind, count) -> sums.merge(kind, count, Long::sum));
         EntityStatistics busier =
                 isBusier(other.busiestUser, other.busiestUserEvents, busiestUser, busiestUserEvents) ? other : this;
         return new EntityStatistics(

@@ -1,5 +1,7 @@
 package dev.openrec.history.tables;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityRef;
@@ -14,11 +16,13 @@ import java.util.stream.Stream;
  * The tables that are computed from one listing of history. Later generations share the files that did not change.
  *
  * @param rules the {@link #RULES} that the tables were made by
+ * @param eventLayout the {@linkplain EventProjection#layout layout} of the projection that the events have
  * @param stateLayout see {@link #stateLayoutFor}; empty if the tables have no entity state
  * @param countedUpTo the state counts the live events up to this epoch second. Later ones are only in the event sets.
  */
 public record GenerationTables(
         int rules,
+        @JsonSetter(nulls = Nulls.AS_EMPTY) String eventLayout,
         String stateLayout,
         long countedUpTo,
         LedgerCounts counts,
@@ -26,11 +30,12 @@ public record GenerationTables(
         List<GenerationBucket> buckets)
         implements Serializable {
     /** Raise this with any change to which messages are valid, which mutation wins, or what the ledger stores. */
-    public static final int RULES = 3;
+    public static final int RULES = 4;
 
     public static GenerationTables empty(int buckets) {
         return new GenerationTables(
                 RULES,
+                "",
                 "",
                 0,
                 LedgerCounts.NONE,
@@ -41,6 +46,11 @@ public record GenerationTables(
     /** Describes the state records that this catalog needs. */
     public static String stateLayoutFor(Catalog catalog) {
         return StateStore.FORMAT + " " + catalog.stateLayout();
+    }
+
+    /** Whether new events may be added with this catalog. If not, the tables must be made again from history. */
+    public boolean hasEventsFor(Catalog catalog) {
+        return eventLayout.equals(catalog.projection().layout());
     }
 
     /** Whether the state has what this catalog needs, and counts no event that would not count at this time. */

@@ -3,11 +3,13 @@ package dev.openrec.ingest.delimited;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.MessageSchema;
 import dev.openrec.core.message.Strings;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -77,7 +79,12 @@ final class ColumnMapping {
                 problems.add((found.isEmpty() ? "no column " : "more than one column ") + Strings.quote(column));
             }
         });
-        columns.values().forEach(taken -> normalized.set(taken, ""));
+        columns.forEach((target, taken) -> {
+            // A column that fills ext.NAME may fill the field that its header names too.
+            if (target.place() != ImportableField.Place.EXT_MEMBER) {
+                normalized.set(taken, "");
+            }
+        });
         for (ImportableField target : fields) {
             if (named.containsKey(target)) {
                 continue;
@@ -98,13 +105,21 @@ final class ColumnMapping {
     }
 
     private ImportableField target(EntityType type, String name) {
+        Optional<ImportableField> ext = MessageSchema.extMemberIn(name).map(ImportableField::ofExtMember);
+        if (ext.isPresent()) {
+            return fields.stream()
+                    .filter(known -> known.field().equals(ext.get().field()))
+                    .findFirst()
+                    .orElse(ext.get());
+        }
         return fields.stream()
                 .filter(target -> target.isNamed(name))
                 .findFirst()
                 .orElseThrow(() -> new UsageException(OptionNameInMessage.COLUMNS + ": there is no " + type + " field "
                         + Strings.quote(name)
                         + ". The fields are "
-                        + fields.stream().map(ImportableField::shortName).collect(Collectors.joining(", ")) + "."));
+                        + fields.stream().map(ImportableField::shortName).collect(Collectors.joining(", "))
+                        + " and ext.NAME."));
     }
 
     private void replaceByConstant(

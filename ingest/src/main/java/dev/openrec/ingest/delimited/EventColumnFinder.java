@@ -3,10 +3,13 @@ package dev.openrec.ingest.delimited;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.MessageSchema;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Finds the columns of the required and the optional event fields, by the same rules and names as {@code import}.
@@ -26,6 +29,15 @@ public record EventColumnFinder(Set<String> required, Set<String> optional, Map<
         return byField(match.columns());
     }
 
+    /** Returns what this class calls the event field that a feature definition calls by this name. */
+    public static String fieldNamed(String name) {
+        return ImportableField.of(EntityType.EVENT).stream()
+                .filter(target -> target.name().equals(name))
+                .map(ImportableField::shortName)
+                .findFirst()
+                .orElse(name);
+    }
+
     /** Whether the user mapped the field to an empty name, which means that the file has no such column. */
     public static boolean leavesOut(Map<String, String> given, String field) {
         return ImportableField.of(EntityType.EVENT).stream()
@@ -36,9 +48,17 @@ public record EventColumnFinder(Set<String> required, Set<String> optional, Map<
     }
 
     ColumnMapping mapping() {
-        List<ImportableField> all = ImportableField.of(EntityType.EVENT);
+        List<ImportableField> all = new ArrayList<>(ImportableField.of(EntityType.EVENT));
+        Stream.concat(required.stream(), optional.stream())
+                .flatMap(name -> MessageSchema.extMemberIn(name).stream())
+                .distinct()
+                .sorted()
+                .forEach(member -> all.add(ImportableField.ofExtMember(member)));
         Map<String, String> ofWanted = new LinkedHashMap<>(given);
-        ofWanted.keySet().removeIf(name -> all.stream().anyMatch(target -> !wants(target) && target.isNamed(name)));
+        ofWanted.keySet()
+                .removeIf(name -> all.stream().noneMatch(target -> wants(target) && target.isNamed(name))
+                        && (MessageSchema.extMemberIn(name).isPresent()
+                                || all.stream().anyMatch(target -> target.isNamed(name))));
         return new ColumnMapping(
                 EntityType.EVENT,
                 all.stream()

@@ -18,7 +18,9 @@ record ImportableField(MessageSchema.Field field, Place place, boolean required,
     enum Place {
         DATA,
         EXT_FIELDS,
-        ITEM_CONTEXT
+        ITEM_CONTEXT,
+        /** A member of {@code extFields} that the user names as {@code ext.NAME}. */
+        EXT_MEMBER
     }
 
     static List<ImportableField> of(EntityType type) {
@@ -37,6 +39,15 @@ record ImportableField(MessageSchema.Field field, Place place, boolean required,
         return fields;
     }
 
+    /** Returns the field {@code ext.NAME}. A header may also call it just {@code NAME}. */
+    static ImportableField ofExtMember(String member) {
+        return new ImportableField(
+                new MessageSchema.Field(MessageSchema.EXT_PREFIX + member, MessageSchema.Shape.TEXT),
+                Place.EXT_MEMBER,
+                false,
+                List.of(member));
+    }
+
     /** Names are matched without regard to letter case, spaces, underscores, dots and hyphens. */
     static String normalize(String name) {
         return name.toLowerCase(Locale.ROOT).replaceAll("[\\s_.-]", "");
@@ -48,7 +59,7 @@ record ImportableField(MessageSchema.Field field, Place place, boolean required,
 
     /** Returns the name that the manual and error messages use for this field. */
     String shortName() {
-        return field.name().endsWith("Id") && !aliases.isEmpty() ? aliases.get(0) : field.name();
+        return place == Place.DATA && field.name().endsWith("Id") && !aliases.isEmpty() ? aliases.get(0) : field.name();
     }
 
     boolean isId() {

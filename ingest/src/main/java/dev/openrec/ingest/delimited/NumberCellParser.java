@@ -59,6 +59,12 @@ final class NumberCellParser {
                         + OptionNameInMessage.DECIMAL + " point or " + OptionNameInMessage.DECIMAL + " comma");
     }
 
+    /** Whether the cell is a number with either decimal mark. */
+    static boolean isNumber(String cell) {
+        String digits = withoutCurrency(cell);
+        return read(digits, DecimalMark.POINT) != null || read(digits, DecimalMark.COMMA) != null;
+    }
+
     private void learn(String cell, @Nullable String point, @Nullable String comma) {
         if ((point == null) != (comma == null)) {
             seen.add(point != null ? DecimalMark.POINT : DecimalMark.COMMA);

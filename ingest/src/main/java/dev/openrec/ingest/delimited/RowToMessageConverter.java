@@ -52,6 +52,8 @@ final class RowToMessageConverter {
     /** The columns whose ten-digit sample cells all look like {@code yyyyMMddHH}, which epoch seconds rarely do. */
     private final Set<ImportableField> datesAndHours = new HashSet<>();
 
+    private final Set<ImportableField> extMembersWithNumbers = new HashSet<>();
+
     RowToMessageConverter(
             EntityType type,
             RowImportOptions options,
@@ -65,7 +67,10 @@ final class RowToMessageConverter {
         this.warnings = warnings;
         this.numbers = new NumberCellParser(options.decimalMark(), layout.separator());
         layout.columns().forEach((target, column) -> {
-            if (AMOUNTS.contains(target.name())) {
+            if (target.place() == ImportableField.Place.EXT_MEMBER && holdsFormattedNumbers(column)) {
+                extMembersWithNumbers.add(target);
+            }
+            if (AMOUNTS.contains(target.name()) || extMembersWithNumbers.contains(target)) {
                 layout.sampleOf(column).forEach(numbers::learnFrom);
             }
             List<String> tenDigits = layout.sampleOf(column)
@@ -142,12 +147,14 @@ final class RowToMessageConverter {
         String name = target.name();
         ObjectNode into = switch (target.place()) {
             case DATA -> data;
-            case EXT_FIELDS -> child(data, "extFields");
+            case EXT_FIELDS, EXT_MEMBER -> child(data, "extFields");
             case ITEM_CONTEXT -> child(child(data, "extFields"), EventParser.ITEM_CONTEXT);
         };
         switch (target.field().shape()) {
             case TEXT -> {
-                if (target.isId()) {
+                if (target.place() == ImportableField.Place.EXT_MEMBER) {
+                    fillExtMember(into, target, cell);
+                } else if (target.isId()) {
                     fillId(into, target, cell);
                 } else if (!CATEGORIES.contains(name)
                         || !options.ids().nullWords().contains(cell)) {
@@ -173,6 +180,27 @@ final class RowToMessageConverter {
             case TEXT_ARRAY -> into.set(name, tags(cell));
             case ANY -> child(into, name).setAll(JsonTreeParser.parse(cell));
         }
+    }
+
+    private void fillExtMember(ObjectNode extFields, ImportableField target, String cell) throws RejectionException {
+        if (!options.ids().nullWords().contains(cell)) {
+            extFields.put(
+                    MessageSchema.extMemberIn(target.name()).orElseThrow(),
+                    extMembersWithNumbers.contains(target) ? numbers.toPlainDecimal(cell) : cell);
+        }
+    }
+
+    /**
+     * Whether the column's sample has only numbers, some of which have a decimal comma, grouped digits or a currency
+     * sign. Any other column of {@code extFields} keeps its text, since it may hold names or ids.
+     */
+    private boolean holdsFormattedNumbers(int column) {
+        List<String> cells = layout.sampleOf(column)
+                .filter(cell -> !cell.isBlank() && !options.ids().nullWords().contains(cell))
+                .toList();
+        return cells.stream().allMatch(NumberCellParser::isNumber)
+                && (options.decimalMark() == RowImportOptions.DecimalMark.COMMA
+                        || cells.stream().anyMatch(cell -> DecimalText.parse(cell) == null));
     }
 
     private void fillTime(ObjectNode into, ImportableField target, String cell, Map<String, Instant> times)

@@ -8,9 +8,9 @@ import dev.openrec.ingest.search.HistoryInspection.BusyEntity;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** Finds the entities with the most events, exactly and in bounded memory. */
 final class BusiestEntityCounter implements AutoCloseable {
@@ -40,7 +40,7 @@ final class BusiestEntityCounter implements AutoCloseable {
 
     /** Ends the counting. Entities with equal counts come in the order of their serialized keys. */
     Map<EntityKind, List<BusyEntity>> top(int limit) {
-        Map<EntityKind, List<BusyEntity>> top = new EnumMap<>(EntityKind.class);
+        Map<EntityKind, List<BusyEntity>> top = new TreeMap<>();
         counts.finishSorted().forEachRemaining(count -> {
             List<BusyEntity> best = top.computeIfAbsent(count.entity().kind(), kind -> new ArrayList<>());
             best.add(new BusyEntity(count.entity().id(), count.events()));

@@ -4,7 +4,10 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.feature.EventProjection;
+import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
+import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.Strings;
 import dev.openrec.history.files.TempFolder;
@@ -54,29 +57,37 @@ public record EntityMutationListing(
     /** {@code event} is the latest upsert that names the entity, or else the latest delete that does. */
     public record ExplainedEvent(IdentityMutationList versions, Event event, EventStatus status) {}
 
+    /** Only a custom entity needs the catalog's projection. */
     public static EntityMutationListing of(
             EntityRef entity,
+            EventProjection projection,
             DataFolder data,
             HistoryListing history,
             int limit,
             Instant now,
             ProgressListener progress) {
-        EntityMutationListing found = history.read(listed -> search(entity, data, listed, limit, now, progress));
+        EntityMutationListing found =
+                history.read(listed -> search(entity, projection, data, listed, limit, now, progress));
         if (found.profile == null && found.countsByStatus.isEmpty()) {
-            throw new OpenrecException("No valid mutation in " + history.folder() + " names the " + entity.kind() + " "
-                    + Strings.quote(entity.id()) + ". 'openrec rejected' lists what was set aside.");
+            throw notInHistory(entity, history);
         }
         return found;
     }
 
+    static OpenrecException notInHistory(EntityRef entity, HistoryListing history) {
+        return new OpenrecException("No valid mutation in " + history.folder() + " names the " + entity.kind() + " "
+                + Strings.quote(entity.id()) + ". 'openrec rejected' lists what was set aside.");
+    }
+
     private static EntityMutationListing search(
             EntityRef entity,
+            EventProjection projection,
             DataFolder data,
             HistoryListing history,
             int limit,
             Instant now,
             ProgressListener progress) {
-        MutationQuery query = MutationQuery.naming(entity);
+        MutationQuery query = MutationQuery.naming(entity, projection);
         Comparator<ExplainedEvent> oldestFirst = Comparator.<ExplainedEvent>comparingLong(
                         explained -> explained.event().time())
                 .thenComparing(explained ->
@@ -86,12 +97,14 @@ public record EntityMutationListing(
         List<IdentityMutationList> profiles = new ArrayList<>();
         try (TempFolder scratch = TempFolder.create()) {
             new MutationSearch(data, history, scratch.folder(), progress).forEachIdentity(query, versions -> {
-                if (!(versions.winner().message().mutation() instanceof Mutation.OfEvent winner)) {
+                if (versions.winner().message().mutation().type() != EntityType.EVENT) {
                     profiles.add(versions);
                     return;
                 }
-                ExplainedEvent explained =
-                        new ExplainedEvent(versions, eventMatching(query, versions), statusOf(winner, query, now));
+                ExplainedEvent explained = new ExplainedEvent(
+                        versions,
+                        eventMatching(query, versions),
+                        statusOf(versions.winner().message(), query, now));
                 countsByStatus.merge(explained.status(), 1L, Long::sum);
                 newest.add(explained);
                 if (newest.size() > limit) {
@@ -114,18 +127,20 @@ public record EntityMutationListing(
 
     private static Event eventMatching(MutationQuery query, IdentityMutationList versions) {
         return versions.entries().stream()
-                .map(entry -> (Mutation.OfEvent) entry.message().mutation())
+                .map(IdentityMutationList.Entry::message)
                 .filter(query::matches)
+                .map(message -> (Mutation.OfEvent) message.mutation())
                 .min(Comparator.comparing(mutation -> mutation.version().deleted()))
                 .orElseThrow()
                 .event();
     }
 
-    private static EventStatus statusOf(Mutation.OfEvent winner, MutationQuery query, Instant now) {
+    static EventStatus statusOf(Message message, MutationQuery query, Instant now) {
+        Mutation.OfEvent winner = (Mutation.OfEvent) message.mutation();
         if (winner.version().deleted()) {
             return EventStatus.DELETED;
         }
-        if (!query.matches(winner)) {
+        if (!query.matches(message)) {
             return EventStatus.MOVED;
         }
         return new AsOfTime.Now(now.getEpochSecond()).counts(winner.event().time())

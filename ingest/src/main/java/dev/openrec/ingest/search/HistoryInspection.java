@@ -111,7 +111,7 @@ public record HistoryInspection(
                 .fixed(mutation.version().digest())
                 .tag(EntityType.ALL.indexOf(mutation.type()))
                 .fixed(file);
-        for (EntityKind kind : EntityKind.values()) {
+        for (EntityKind kind : EntityKind.BUILT_IN) {
             entry.text(
                     mutation instanceof Mutation.OfEvent of
                                     && !mutation.version().deleted()
@@ -133,7 +133,7 @@ public record HistoryInspection(
                 count.repeats++;
                 continue;
             }
-            for (EntityKind kind : EntityKind.values()) {
+            for (EntityKind kind : EntityKind.BUILT_IN) {
                 String id = entry.textOrNull();
                 if (id != null) {
                     busiest.add(new EntityRef(kind, id));

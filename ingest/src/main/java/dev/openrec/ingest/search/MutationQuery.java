@@ -2,8 +2,10 @@ package dev.openrec.ingest.search;
 
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.feature.EventProjection;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
+import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.history.log.HistoryFileSlice;
 import java.util.List;
@@ -23,28 +25,32 @@ record MutationQuery(
         Predicate<Event> events,
         EntityKind kind,
         @Nullable Set<String> ids,
-        @Nullable ProfileIdentity profile) {
+        @Nullable ProfileIdentity profile,
+        EventProjection projection) {
     record ProfileIdentity(EntityType type, String id) {}
 
     /** Looks for the entity's profile, and for every event that names the entity. */
-    static MutationQuery naming(EntityRef entity) {
+    static MutationQuery naming(EntityRef entity, EventProjection projection) {
         return new MutationQuery(
                 event -> entity.id().equals(entity.kind().idIn(event)),
                 entity.kind(),
                 Set.of(entity.id()),
-                EntityType.fromLabel(entity.kind().toString())
+                EntityType.fromLabel(entity.kind().name())
+                        .filter(type -> type != EntityType.EVENT)
                         .map(type -> new ProfileIdentity(type, entity.id()))
-                        .orElse(null));
+                        .orElse(null),
+                projection);
     }
 
     /** Prefers the filter's users to its items, since a user usually has fewer events than an item. */
     static MutationQuery matching(EventsToRetractFilter filter) {
         return filter.users() != null
-                ? new MutationQuery(filter::matches, EntityKind.USER, filter.users(), null)
-                : new MutationQuery(filter::matches, EntityKind.ITEM, filter.items(), null);
+                ? new MutationQuery(filter::matches, EntityKind.USER, filter.users(), null, EventProjection.NONE)
+                : new MutationQuery(filter::matches, EntityKind.ITEM, filter.items(), null, EventProjection.NONE);
     }
 
-    boolean matches(Mutation mutation) {
+    boolean matches(Message message) {
+        Mutation mutation = projection.apply(message).mutation();
         return mutation instanceof Mutation.OfEvent of
                 ? events.test(of.event())
                 : profile != null && profile.type == mutation.type() && profile.id.equals(mutation.identity());

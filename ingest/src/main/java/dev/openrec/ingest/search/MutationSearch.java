@@ -47,6 +47,11 @@ record MutationSearch(DataFolder data, HistoryListing history, File scratch, Pro
         try {
             Optional<IncrementalBaseGeneration> base = usableGeneration();
             return base.isPresent()
+                    && (query.kind().isBuiltIn()
+                            || base.get()
+                                    .tables()
+                                    .eventLayout()
+                                    .equals(query.projection().layout()))
                     && new GenerationMutationLookup(base.get(), history, query, progress).collectInto(found);
         } catch (IOException | OpenrecException unusable) {
             progress.note("Reading all of history, since the current generation is unusable: " + unusable.getMessage());

@@ -64,8 +64,7 @@ final class MutationSorter implements Closeable {
                                 entry.message().mutation().identity()),
                         MutationSorter::distinctMutations)
                 .forEachRemaining(mutations -> {
-                    if (mutations.entries().stream()
-                            .anyMatch(entry -> query.matches(entry.message().mutation()))) {
+                    if (mutations.entries().stream().anyMatch(entry -> query.matches(entry.message()))) {
                         sink.accept(mutations);
                     }
                 });

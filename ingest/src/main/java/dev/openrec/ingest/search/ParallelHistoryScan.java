@@ -24,7 +24,7 @@ record ParallelHistoryScan(List<HistoryFileSlice> slices, ProgressListener progr
     void forEachMatch(MutationQuery query, Consumer<String> identities) {
         forEachSlice("Searching history", (index, reader, messages) -> {
             for (Message message = messages.next(); message != null; message = messages.next()) {
-                if (query.matches(message.mutation())) {
+                if (query.matches(message)) {
                     identities.accept(message.mutation().identity());
                 }
             }

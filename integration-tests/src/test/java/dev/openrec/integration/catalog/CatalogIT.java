@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.core.Digests;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.catalog.ParsedCatalogFile;
+import dev.openrec.core.custom.CustomFeatureDefinitions;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.FeatureCatalogStore;
@@ -290,7 +291,11 @@ class CatalogIT extends StreamTestBase {
             queued = fixture.command("backfill", "--wait");
             queued.await(() -> queued.errSoFar().contains("Waiting"));
             new FeatureCatalogStore(data)
-                    .use(batchLock, ParsedCatalogFile.parse(next.bytes()).stamp(), next.bytes());
+                    .use(
+                            batchLock,
+                            ParsedCatalogFile.parse(next.bytes()).stamp(),
+                            next.bytes(),
+                            CustomFeatureDefinitions.NONE);
         }
 
         queued.finish().succeeded();

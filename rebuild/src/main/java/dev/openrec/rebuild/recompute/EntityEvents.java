@@ -11,7 +11,9 @@ import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.history.files.SpillingDistinctCounter;
 import dev.openrec.history.tables.EntityEventTable;
 import java.io.File;
+import java.io.IOException;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -99,24 +101,36 @@ public final class EntityEvents {
                             spec -> () -> aggregateInMemory(catalog, spec).finish())
                     .toList();
         }
-        List<BatchSnapshotAggregator> aggregators =
+        List<Fold> folds =
                 specs.stream().map(spec -> aggregateInMemory(catalog, spec)).toList();
-        rest.forEachRemaining(event -> aggregators.forEach(aggregator -> aggregator.add(event)));
-        return aggregators.stream()
-                .map(BatchSnapshotAggregator::finish)
+        rest.forEachRemaining(event -> folds.forEach(fold -> fold.aggregator.add(event)));
+        return folds.stream()
+                .map(Fold::finish)
                 .<Supplier<Snapshot>>map(snapshot -> () -> snapshot)
                 .toList();
     }
 
-    private BatchSnapshotAggregator aggregateInMemory(Catalog catalog, SnapshotSpec spec) {
+    private Fold aggregateInMemory(Catalog catalog, SnapshotSpec spec) {
+        SpillingPageStore pages = new SpillingPageStore(scratch);
         BatchSnapshotAggregator aggregator = new BatchSnapshotAggregator(
                 catalog,
                 entity,
                 spec.asOf(),
                 spec.tiling(),
                 () -> new SpillingDistinctCounter(scratch),
-                () -> new SpillingWeightSums(scratch));
+                () -> new SpillingWeightSums(scratch),
+                pages);
         inMemory.forEach(aggregator::add);
-        return aggregator;
+        return new Fold(aggregator, pages);
+    }
+
+    private record Fold(BatchSnapshotAggregator aggregator, SpillingPageStore pages) {
+        Snapshot finish() {
+            try (pages) {
+                return aggregator.finish();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
     }
 }

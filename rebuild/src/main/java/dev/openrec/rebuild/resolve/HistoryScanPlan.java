@@ -3,9 +3,11 @@ package dev.openrec.rebuild.resolve;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.feature.Catalog;
 import dev.openrec.history.build.GenerationTablesBuilder;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.VersionedJsonDocuments;
+import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.generation.IncrementalBaseGeneration;
 import dev.openrec.history.generation.RebuildGeneration;
@@ -80,6 +82,7 @@ public record HistoryScanPlan(
         if (config.full()) {
             return fullScan(history, OptionNameInMessage.FULL + " was given");
         }
+        Catalog catalog = new FeatureCatalogStore(config.data()).inUse();
         try {
             Optional<RebuildGeneration> current = new RebuildGenerationStore(config.data()).findCurrent();
             if (current.isEmpty()) {
@@ -97,6 +100,9 @@ public record HistoryScanPlan(
             }
             if (base.isEmpty()) {
                 return fullScan(history, "a file that " + name + " was made from has changed or gone");
+            }
+            if (!base.get().tables().hasEventsFor(catalog)) {
+                return fullScan(history, "the custom features read other event fields than those of " + name);
             }
             int buckets = base.get().tables().buckets().size();
             return GenerationTablesBuilder.bucketsFor(history.bytes()) >= MAX_BUCKET_GROWTH * buckets

@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,7 +93,9 @@ public final class RedisRestorer {
                 data.eachScene("Writing new: sets", BatchRedisKeyFilter.ALL, newItemsTask(redis, fence, newItems)));
         tallies.addAll(runner.run(
                 "Writing users", RestorePart.allOf(tables, RestorePart.Content.PROFILES, EntityKind.USER), task));
-        EntityKind[] kinds = {EntityKind.ITEM, EntityKind.USER, EntityKind.SESSION};
+        EntityKind[] kinds = Stream.concat(Stream.of(EntityKind.ITEM), catalog.kinds().stream())
+                .distinct()
+                .toArray(EntityKind[]::new);
         tallies.addAll(runner.run(
                 "Writing recently active entities",
                 RestorePart.allOf(tables, RestorePart.Content.ACTIVE, kinds),

@@ -45,7 +45,7 @@ record RestorePart(Content content, EntityKind kind, GenerationBucket bucket) im
 
     /** Valid only for {@link Content#PROFILES}. */
     EntityType profileType() {
-        return kind == EntityKind.USER ? EntityType.USER : EntityType.ITEM;
+        return kind.equals(EntityKind.USER) ? EntityType.USER : EntityType.ITEM;
     }
 
     RedisRestoreProgress.FinishedPart finished() {

@@ -119,7 +119,7 @@ record RestoreTask(
                 return;
             }
             boolean active = part.content() == RestorePart.Content.ACTIVE;
-            if (part.kind() == EntityKind.USER) {
+            if (part.kind().equals(EntityKind.USER)) {
                 findSharedOwners();
             }
             if (active) {
@@ -135,7 +135,7 @@ record RestoreTask(
                 if (features.hasEventSince(task.run.activeSince()) != active) {
                     continue;
                 }
-                if (part.kind() != EntityKind.USER) {
+                if (!part.kind().equals(EntityKind.USER)) {
                     writeSnapshot(features);
                     continue;
                 }
@@ -157,7 +157,7 @@ record RestoreTask(
 
         private void writeProfiles() {
             Consumer<WriteOutcome> counter =
-                    tally.counterOf(part.kind() == EntityKind.USER ? RedisKeyKind.USERS : RedisKeyKind.ITEMS);
+                    tally.counterOf(part.kind().equals(EntityKind.USER) ? RedisKeyKind.USERS : RedisKeyKind.ITEMS);
             ResolvedProfile.allIn(bucket.ledger(), part.profileType()).forEachRemaining(profile -> {
                 if (isDue(profile.mutation().identity())) {
                     writer.write(profile.toWrite(), counter);

@@ -6,6 +6,7 @@ import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.message.CustomEventFields;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.TilingPolicy;
@@ -69,6 +70,18 @@ class EntityEventsTest {
     }
 
     private static Event click(long time) {
-        return new Event("u1", "i1", null, "home", "click", time, BigDecimal.ONE, null, null, null, List.of());
+        return new Event(
+                "u1",
+                "i1",
+                null,
+                "home",
+                "click",
+                time,
+                BigDecimal.ONE,
+                null,
+                null,
+                null,
+                List.of(),
+                CustomEventFields.NONE);
     }
 }

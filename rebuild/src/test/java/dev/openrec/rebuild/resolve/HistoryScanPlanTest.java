@@ -102,11 +102,13 @@ class HistoryScanPlanTest {
                 0,
                 1,
                 "sha",
+                null,
                 Map.of(),
                 new RebuildGenerationCounts(1, Map.of(), 0, 0, 0, 0, 1, 0, 0, 0, null, Map.of()),
                 0,
                 new GenerationTables(
                         rules,
+                        "",
                         "",
                         0,
                         LedgerCounts.NONE,

@@ -3,6 +3,7 @@ package dev.openrec.recall.model;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.openrec.core.message.CustomEventFields;
 import dev.openrec.core.message.Event;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -166,7 +167,19 @@ class ItemBasedRecommenderTest {
     }
 
     private static Event event(String type, String item, long time, List<String> disliked) {
-        return new Event("u", item, null, "home", type, time, BigDecimal.ZERO, null, null, null, disliked);
+        return new Event(
+                "u",
+                item,
+                null,
+                "home",
+                type,
+                time,
+                BigDecimal.ZERO,
+                null,
+                null,
+                null,
+                disliked,
+                CustomEventFields.NONE);
     }
 
     private RecentActions recentAt(long now) {

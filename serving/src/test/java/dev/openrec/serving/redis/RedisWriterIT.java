@@ -322,7 +322,7 @@ class RedisWriterIT {
         Message profile = Message.parse(
                 TestMessages.insert("user", 5, "{'id':'" + id + "'}").getBytes(UTF_8), EntityType.USER);
         writer.write(RedisWrite.OfProfile.of(profile, List.of()), outcome -> outcomes.put(id, outcome));
-        Snapshot snapshot = new EntityFeatureState(
+        Snapshot snapshot = EntityFeatureState.open(
                         BuiltInFeatures.CATALOG, new EntityRef(EntityKind.USER, id), new InMemoryStateCellStore())
                 .snapshot(new AsOfTime.Now(NOW), TilingPolicy.DEFAULT);
         writer.writeSnapshot(snapshot, outcome -> outcomes.put("snapshot " + id, outcome));

@@ -126,7 +126,8 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
     public Optional<Catalog> servedCatalog() {
         return servedActivation()
                 .map(CatalogActivation::stamp)
-                .filter(stamp -> catalogs.find(stamp).isPresent())
+                .filter(stamp -> catalogs.find(stamp).isPresent()
+                        && catalogs.findCustomFeatures(stamp).isPresent())
                 .map(catalogs::compiled);
     }
 

@@ -39,7 +39,8 @@ public record StreamOptions(
 
     /** Describes the settings that shape Redis's values. If the text changes, every key is republished. */
     public String servingSettings(Catalog catalog) {
-        return "catalog " + catalog.version() + " " + catalog.sha256() + ", new "
+        return "catalog " + catalog.version() + " " + catalog.sha256()
+                + catalog.stamp().customFeaturesSha256() + ", new "
                 + stateSettings.newItems().maxItems() + ", buckets "
                 + stateSettings.tiling().maxBuckets();
     }

@@ -61,7 +61,7 @@ public record StateSeedFactory(JobWorkspace workspace, StateSeedRequest request,
         IncrementalBaseGeneration base = current == null
                 ? null
                 : IncrementalBaseGeneration.of(current, history).orElse(null);
-        if (base == null || !base.manifest().hasCurrentRules()) {
+        if (base == null || !base.manifest().hasCurrentRules() || !base.tables().hasEventsFor(request.catalog())) {
             return Optional.empty();
         }
         boolean stateSuits = base.tables().hasStateFor(request.catalog(), now());

@@ -11,6 +11,7 @@ import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EventProjection;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.history.build.GenerationTablesBuilder;
 import dev.openrec.history.build.TableOutput;
@@ -55,11 +56,11 @@ import java.util.stream.Stream;
 public final class FakeDataFolder implements StreamDataFolder {
     /** Gives items and sessions the features of users, for which a state of the built-in catalog is not enough. */
     public static final Catalog CATALOG_WITH_ANOTHER_LAYOUT = new Catalog(
-            20,
-            "more",
-            Stream.of(EntityKind.values())
+            new CatalogStamp(20, "more"),
+            EntityKind.BUILT_IN.stream()
                     .collect(Collectors.toMap(
-                            kind -> kind, kind -> BuiltInFeatures.CATALOG.featuresOf(EntityKind.USER))));
+                            kind -> kind, kind -> BuiltInFeatures.CATALOG.featuresOf(EntityKind.USER))),
+            EventProjection.NONE);
 
     public final List<RejectedRecord> rejected = new ArrayList<>();
     private final Map<CatalogStamp, Catalog> catalogs =

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.CatalogStamp;
+import dev.openrec.core.feature.EventProjection;
 import dev.openrec.stream.fake.FakeDataFolder;
 import dev.openrec.stream.runtime.StandbyState;
 import dev.openrec.stream.runtime.StopSignal;
@@ -29,7 +31,8 @@ class CatalogSwitchTest {
 
     @Test
     void theStateIsReadyOnlyOnceTheBackgroundWorkHasEndedAndSuitsAnyCatalogOfItsLayout() {
-        Catalog restamped = new Catalog(21, "restamped", WITH_LAYOUT_B.features());
+        Catalog restamped =
+                new Catalog(new CatalogStamp(21, "restamped"), WITH_LAYOUT_B.features(), EventProjection.NONE);
         assertThat(catalogSwitch.advance(Optional.of(WITH_LAYOUT_B))).isFalse();
         promoteWhileUsing(WITH_LAYOUT_B);
 

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.CatalogStamp;
+import dev.openrec.core.feature.EventProjection;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.history.log.HistoryFile;
@@ -149,7 +151,8 @@ class StartupChecksTest {
     @Test
     void theMonitorAsksForARestartOnceTheCatalogHasChanged() {
         DataFolderAndRedisMonitor monitor = restart(0).monitor();
-        stores.folder.use(new Catalog(19, "other", stores.folder.catalog().features()));
+        stores.folder.use(new Catalog(
+                new CatalogStamp(19, "other"), stores.folder.catalog().features(), EventProjection.NONE));
 
         assertThat(monitor.checkStoresIfDue()).isFalse();
         stores.clock.advance(StreamOptions.STORE_CHECK_INTERVAL);
@@ -162,7 +165,7 @@ class StartupChecksTest {
         writeMarker(RedisCommitMarker.ofComplete(7, settings));
         restart(7).monitor().catalog().record();
 
-        stores.folder.use(new Catalog(19, "other", served.features()));
+        stores.folder.use(new Catalog(new CatalogStamp(19, "other"), served.features(), EventProjection.NONE));
         stores.folder.use(served);
 
         RecoveryPlan plan = restart(7);

@@ -202,6 +202,7 @@ class StateSeedFactoryTest {
                             now,
                             1,
                             "sha",
+                            null,
                             Map.of(),
                             RebuildGenerationCounts.of(tables),
                             0,

@@ -2,6 +2,7 @@ package dev.openrec.flink.job;
 
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.EventProjection;
 import dev.openrec.core.store.StateStore;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.folder.JobWorkspace;
@@ -26,6 +27,7 @@ import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
  *
  * @param runId identifies one submission to a cluster, or one embedded process
  * @param layout describes everything that decides what the state holds; a state with another layout is refused
+ * @param projection is the same for all catalogs that suit the layout
  * @param flushInterval how long after a key's first change the key is published; zero to publish every change
  */
 public record FlinkJobSpec(
@@ -33,6 +35,7 @@ public record FlinkJobSpec(
         Role role,
         StreamJobConfig request,
         String layout,
+        EventProjection projection,
         Duration flushInterval,
         HistoryFileListenerFactory fileListeners)
         implements Serializable {
@@ -61,11 +64,13 @@ public record FlinkJobSpec(
     /** Creates a spec whose layout is that of the catalog currently in use. */
     public static FlinkJobSpec of(
             String runId, StreamJobConfig request, Duration flushInterval, HistoryFileListenerFactory fileListeners) {
+        Catalog catalog = new FeatureCatalogStore(request.data()).inUse();
         return new FlinkJobSpec(
                 runId,
                 Role.SERVING,
                 request,
-                layoutOf(request, new FeatureCatalogStore(request.data()).inUse()),
+                layoutOf(request, catalog),
+                catalog.projection(),
                 flushInterval,
                 fileListeners);
     }
@@ -78,13 +83,15 @@ public record FlinkJobSpec(
                 Role.STANDBY,
                 request,
                 layoutOf(request, catalog),
+                catalog.projection(),
                 flushInterval,
                 HistoryFileListenerFactory.NONE);
     }
 
     /** Returns the spec of a job that goes on from a state that was made for this catalog. */
     public FlinkJobSpec withLayoutFor(Catalog catalog) {
-        return new FlinkJobSpec(runId, role, request, layoutOf(request, catalog), flushInterval, fileListeners);
+        return new FlinkJobSpec(
+                runId, role, request, layoutOf(request, catalog), catalog.projection(), flushInterval, fileListeners);
     }
 
     /** Reads the catalog to serve, which may have changed since the job began. Fails if none suits the layout. */

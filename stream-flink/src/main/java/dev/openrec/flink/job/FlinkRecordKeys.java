@@ -4,14 +4,12 @@ import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.RedisKeys;
-import java.util.List;
 
 /**
  * Encodes the keys by which Flink partitions records and state: one digit for the type or kind, followed by the id.
  * Savepoints hold these keys.
  */
 public final class FlinkRecordKeys {
-    private static final List<EntityKind> KINDS = List.of(EntityKind.values());
 
     private FlinkRecordKeys() {}
 
@@ -21,8 +19,9 @@ public final class FlinkRecordKeys {
 
     /** Users whose ids could give the same event set key in Redis get one Flink key, and so share their state. */
     public static String of(EntityRef entity) {
-        return KINDS.indexOf(entity.kind())
-                + (entity.kind() == EntityKind.USER ? RedisKeys.EventSetKey.ownerFor(entity.id()) : entity.id());
+        return entity.kind().equals(EntityKind.USER)
+                ? new EntityRef(EntityKind.USER, RedisKeys.EventSetKey.ownerFor(entity.id())).toPartitionKey()
+                : entity.toPartitionKey();
     }
 
     public static EntityType typeIn(String key) {
@@ -30,9 +29,10 @@ public final class FlinkRecordKeys {
     }
 
     public static EntityKind kindIn(String key) {
-        return KINDS.get(key.charAt(0) - '0');
+        return EntityRef.fromPartitionKey(key).kind();
     }
 
+    /** Takes the key of a message or a row, and not that of an entity. */
     public static String idIn(String key) {
         return key.substring(1);
     }

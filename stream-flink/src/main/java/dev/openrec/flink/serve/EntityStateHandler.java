@@ -33,7 +33,7 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the feature state of users, items and sessions, and each user's event sets, in Flink's map state. */
+/** Keeps the feature state of entities, and each user's event sets, in Flink's map state. */
 final class EntityStateHandler implements KeyedStateHandler, StateStore {
     private static final String SERVED = "served";
     /** Bounds the event deltas and event set members whose state one update holds in memory. */
@@ -99,7 +99,7 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
                 load += 1L + event.disliked().size();
                 newestCounted =
                         delta.counts == AddOrRetract.ADD ? Math.max(newestCounted, event.time()) : newestCounted;
-                if (kind == EntityKind.USER) {
+                if (kind.equals(EntityKind.USER)) {
                     DirtyKey.membersNamedBy(event, onDirty);
                 }
             }
@@ -117,7 +117,7 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
 
     @Override
     public void writeAll(String key, Output output) throws Exception {
-        if (FlinkRecordKeys.kindIn(key) != EntityKind.USER) {
+        if (!FlinkRecordKeys.kindIn(key).equals(EntityKind.USER)) {
             write(key, snapshotsOf(key), output);
             return;
         }
@@ -129,8 +129,8 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
     @Override
     public List<DirtyKey> snapshotsOf(String key) throws Exception {
         EntityKind kind = FlinkRecordKeys.kindIn(key);
-        if (kind != EntityKind.USER) {
-            return List.of(new DirtyKey.OfEntity(new EntityRef(kind, FlinkRecordKeys.idIn(key))));
+        if (!kind.equals(EntityKind.USER)) {
+            return List.of(new DirtyKey.OfEntity(EntityRef.fromPartitionKey(key)));
         }
         return StreamSupport.stream(served.keys().spliterator(), false)
                 .takeWhile(record -> record[0] == StateKeyPrefix.ENTITIES.tag)

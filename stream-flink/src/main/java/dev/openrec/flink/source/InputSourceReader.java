@@ -1,6 +1,7 @@
 package dev.openrec.flink.source;
 
 import dev.openrec.core.OutageException;
+import dev.openrec.core.feature.EventProjection;
 import dev.openrec.flink.job.FlinkJobSpec;
 import dev.openrec.flink.job.FlinkKeyedRecord;
 import dev.openrec.flink.job.InputEpochWatermarks;
@@ -31,6 +32,7 @@ final class InputSourceReader implements SourceReader<FlinkKeyedRecord, SourceSp
     private static final int MAX_BYTES_PER_POLL = 1 << 18;
 
     private final HBaseOutput hbase;
+    private final EventProjection projection;
     private final SourceReaderContext subtask;
     private final StreamContext context;
     private final SubtaskKafkaReader kafka;
@@ -42,6 +44,7 @@ final class InputSourceReader implements SourceReader<FlinkKeyedRecord, SourceSp
 
     InputSourceReader(FlinkJobSpec spec, SourceReaderContext subtask) {
         this.hbase = spec.request().hbaseOutput();
+        this.projection = spec.projection();
         this.subtask = subtask;
         this.context = spec.contextFor(
                 subtask.metricGroup(),
@@ -49,7 +52,7 @@ final class InputSourceReader implements SourceReader<FlinkKeyedRecord, SourceSp
                 Counter.LATE_EVENTS,
                 Counter.HISTORY_LINES_READ,
                 Counter.HISTORY_JUNK);
-        this.kafka = new SubtaskKafkaReader(spec.request(), context, subtask);
+        this.kafka = new SubtaskKafkaReader(spec.request(), projection, context, subtask);
         FlinkJobSpec.gauge(
                 subtask.metricGroup(),
                 "rejected",
@@ -159,7 +162,8 @@ final class InputSourceReader implements SourceReader<FlinkKeyedRecord, SourceSp
         try {
             cursor.readSome(
                     MAX_BYTES_PER_POLL,
-                    message -> output.collect(ParsedSourceRecord.encode(message, null, hbase, filePriority)));
+                    message -> output.collect(
+                            ParsedSourceRecord.encode(projection.apply(message), null, hbase, filePriority)));
         } catch (OutageException e) {
             failure = String.valueOf(e.getMessage());
         }

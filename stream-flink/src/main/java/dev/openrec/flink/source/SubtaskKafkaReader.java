@@ -1,6 +1,7 @@
 package dev.openrec.flink.source;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.feature.EventProjection;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.flink.job.FlinkKeyedRecord;
@@ -34,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SubtaskKafkaReader implements AutoCloseable {
     private final StreamJobConfig request;
+    private final EventProjection projection;
     private final StreamContext context;
     private final SourceReaderContext subtask;
     private final KafkaRecordFilter filter;
@@ -46,8 +48,10 @@ final class SubtaskKafkaReader implements AutoCloseable {
     private boolean failed;
     private volatile long lag;
 
-    SubtaskKafkaReader(StreamJobConfig request, StreamContext context, SourceReaderContext subtask) {
+    SubtaskKafkaReader(
+            StreamJobConfig request, EventProjection projection, StreamContext context, SourceReaderContext subtask) {
         this.request = request;
+        this.projection = projection;
         this.context = context;
         this.subtask = subtask;
         this.filter = new KafkaRecordFilter(context);
@@ -139,7 +143,8 @@ final class SubtaskKafkaReader implements AutoCloseable {
         try {
             Message message = consumed.record().decode(now);
             if (filter.accept(consumed, message, now)) {
-                output.accept(ParsedSourceRecord.encode(message, now, request.hbaseOutput(), priority));
+                output.accept(
+                        ParsedSourceRecord.encode(projection.apply(message), now, request.hbaseOutput(), priority));
             }
         } catch (RejectionException rejection) {
             filter.reject(consumed, rejection).map(ParsedSourceRecord::encode).ifPresent(output);

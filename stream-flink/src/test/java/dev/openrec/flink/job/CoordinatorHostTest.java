@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.CatalogStamp;
+import dev.openrec.core.feature.EventProjection;
 import dev.openrec.core.snapshot.TilingPolicy;
 import java.io.File;
 import java.util.Optional;
@@ -14,7 +16,8 @@ class CoordinatorHostTest {
     @Test
     void aJobOnAClusterGoesOnAndReportsAProblemWhileItsStateDoesNotSuitTheCatalog(@TempDir File data) {
         CoordinatorHost host = CoordinatorHost.of(TestJobSpecs.of(data, "redis://127.0.0.1:1", TilingPolicy.DEFAULT));
-        Catalog next = new Catalog(19, "next", BuiltInFeatures.CATALOG.features());
+        Catalog next =
+                new Catalog(new CatalogStamp(19, "next"), BuiltInFeatures.CATALOG.features(), EventProjection.NONE);
 
         assertThat(host.advanceCatalogSwitch(Optional.of(next))).isFalse();
         assertThat(host.context().metrics().problems())

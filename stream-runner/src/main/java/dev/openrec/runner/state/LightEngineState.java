@@ -222,7 +222,9 @@ public final class LightEngineState {
         return new MessageWithLedgerLookup(
                 message,
                 provenance,
-                message.mutation() instanceof Mutation.OfEvent event ? events.lookUp(event, provenance) : null);
+                catalog.projection().apply(message).mutation() instanceof Mutation.OfEvent event
+                        ? events.lookUp(event, provenance)
+                        : null);
     }
 
     /** Applies a record from Kafka. Returns whether the same message was already read from a history file. */

@@ -21,13 +21,12 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +46,9 @@ final class UnappliedEventDeltas {
 
     private static final int USER_ITEM_BYTES = 1000;
 
+    /** A delta may load a page for each formula of operators, though most deltas share their pages. */
+    private static final int OPERATOR_BYTES = 500;
+
     /** The order of the ids' state keys, which begin with the length. */
     private static final Comparator<String> SHORTEST_FIRST =
             Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder());
@@ -56,9 +58,10 @@ final class UnappliedEventDeltas {
 
     private final BufferedStateStore store;
     private final Catalog catalog;
+    private final int operatorBytes;
 
     /** Users come first, because applying a user's deltas changes the user counts of items. */
-    private final Map<EntityKind, Map<String, EntityQueue>> queues = new EnumMap<>(EntityKind.class);
+    private final Map<EntityKind, Map<String, EntityQueue>> queues = new TreeMap<>();
 
     private long bytes;
 
@@ -96,7 +99,12 @@ final class UnappliedEventDeltas {
     UnappliedEventDeltas(BufferedStateStore store, Catalog catalog) {
         this.store = store;
         this.catalog = catalog;
-        Stream.of(EntityKind.values()).forEach(kind -> queues.put(kind, new HashMap<>()));
+        this.operatorBytes = OPERATOR_BYTES
+                * catalog.features().values().stream()
+                        .mapToInt(ofKind -> ofKind.operators().formulas().size())
+                        .max()
+                        .orElse(0);
+        catalog.kinds().forEach(kind -> queues.put(kind, new HashMap<>()));
         store.scan(StateKeyPrefix.PENDING_DELTAS).forEach(this::restore);
     }
 
@@ -105,8 +113,8 @@ final class UnappliedEventDeltas {
         // as a dirty key.
         int memberBytes =
                 event.disliked().size() * (USER_ITEM_BYTES + 2 * (lengthOf(event.userId()) + lengthOf(event.scene())));
-        QueuedDelta queued =
-                new QueuedDelta(record, delta, PERIOD_BYTES + USER_ITEM_BYTES + 4 * record.length + memberBytes);
+        QueuedDelta queued = new QueuedDelta(
+                record, delta, PERIOD_BYTES + USER_ITEM_BYTES + operatorBytes + 4 * record.length + memberBytes);
         queues.forEach((kind, byId) -> {
             String id = kind.idIn(event);
             if (id != null) {

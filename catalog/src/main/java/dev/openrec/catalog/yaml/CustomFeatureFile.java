@@ -1,0 +1,57 @@
+package dev.openrec.catalog.yaml;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import dev.openrec.core.catalog.DriftFinding;
+import dev.openrec.core.custom.CustomFeatureDefinitions;
+import dev.openrec.core.custom.DefinitionMistake;
+import dev.openrec.history.spelling.NearestWord;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Definitions of custom features, and where they came from.
+ *
+ * @param lines the line of each key and list element; empty for definitions that a data folder has stored
+ */
+public record CustomFeatureFile(String name, CustomFeatureDefinitions definitions, Map<JsonPointer, Integer> lines) {
+    public static CustomFeatureFile inUse(CustomFeatureDefinitions definitions) {
+        return new CustomFeatureFile("the custom features in use", definitions, Map.of());
+    }
+
+    /** Describes the mistakes in the order of their lines. */
+    public List<DriftFinding> findingsFor(List<DefinitionMistake> mistakes) {
+        return mistakes.stream()
+                .sorted(Comparator.comparingInt(mistake -> lineOf(mistake.place())))
+                .map(mistake -> new DriftFinding(
+                        "invalid-definition", describe(mistake.place()), mistake.detail(), remedyFor(mistake)))
+                .distinct()
+                .toList();
+    }
+
+    private String describe(JsonPointer place) {
+        if (!lines.isEmpty()) {
+            return name + " line " + lineOf(place);
+        }
+        JsonPointer feature = place;
+        while (feature.head() != null && !definitions.json().at(feature).has("op")) {
+            feature = feature.head();
+        }
+        return "the custom feature "
+                + definitions.json().at(feature).path("name").asText();
+    }
+
+    /** A key that is missing gets the line of the mapping that lacks it. */
+    private int lineOf(@Nullable JsonPointer place) {
+        return place == null ? 1 : lines.containsKey(place) ? lines.get(place) : lineOf(place.head());
+    }
+
+    private static String remedyFor(DefinitionMistake mistake) {
+        return mistake.unknownWord() == null
+                ? mistake.remedy()
+                : ("The nearest is " + NearestWord.among(mistake.validWords(), mistake.unknownWord()) + ". "
+                                + mistake.remedy())
+                        .strip();
+    }
+}

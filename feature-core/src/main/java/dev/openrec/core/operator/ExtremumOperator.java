@@ -1,0 +1,28 @@
+package dev.openrec.core.operator;
+
+import dev.openrec.core.btree.SortableKeys;
+import dev.openrec.core.btree.SortedState;
+import dev.openrec.core.bytes.ByteReader;
+import org.jspecify.annotations.Nullable;
+
+/** The minimum and the maximum. The state counts the events of each value, so the next value is known after a retraction. */
+public enum ExtremumOperator implements Operator {
+    MIN,
+    MAX;
+
+    @Override
+    public void accumulate(SortedState state, Input input, long events) {
+        state.add(SortableKeys.ofNumber(input.number()), events);
+    }
+
+    @Override
+    public @Nullable Double result(SortedState state, long asOfTime) {
+        byte[] key = this == MIN ? state.firstKey() : state.lastKey();
+        return key == null ? null : SortableKeys.readNumber(new ByteReader(key));
+    }
+
+    @Override
+    public boolean readsNumbers() {
+        return true;
+    }
+}

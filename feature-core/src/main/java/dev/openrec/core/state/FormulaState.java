@@ -1,0 +1,159 @@
+package dev.openrec.core.state;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.core.btree.BTree;
+import dev.openrec.core.btree.SortableKeys;
+import dev.openrec.core.btree.SortedState;
+import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.feature.Expression;
+import dev.openrec.core.feature.OperatorFormula;
+import dev.openrec.core.operator.Operator;
+import dev.openrec.core.operator.Ranking;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state of one {@link OperatorFormula} of one entity: the state of each aggregation for each group, and for a map the
+ * ranking of its groups. It counts exactly the events that it is given, so the caller applies the windows.
+ *
+ * <p>A changed group leaves the ranking, and is ranked again only once, by {@link #rankChangedGroups}.
+ */
+public final class FormulaState {
+    private static final int AGGREGATIONS = 0;
+    private static final int RANKING = 1;
+
+    /** A caller may keep entries of its own in this part of the formula's state. */
+    static final int WINDOW_STARTS = 2;
+
+    private final OperatorFormula formula;
+    private final SortedState state;
+    private @Nullable Set<String> changedGroups;
+
+    /** {@code index} is the formula's position among the entity's. */
+    public FormulaState(OperatorFormula formula, int index, BTree tree) {
+        this.formula = formula;
+        this.state = new SortedState(tree, new ByteWriter(4).number(index).toBytes());
+    }
+
+    public OperatorFormula formula() {
+        return formula;
+    }
+
+    /** Adds events to the aggregation with this index, or retracts them if their number is negative. */
+    public void accumulate(int aggregation, String group, Operator.Input input, long events) {
+        if (formula.by() != null) {
+            changedGroups = changedGroups == null ? new HashSet<>() : changedGroups;
+            Double rank = changedGroups.add(group) ? rankOf(group) : null;
+            if (rank != null) {
+                ranking().remove(group, rank);
+            }
+        }
+        formula.aggregations()
+                .get(aggregation)
+                .operator()
+                .accumulate(stateOf(group).within(aggregation), input, events);
+    }
+
+    /** Call this before the tree is saved. */
+    public void rankChangedGroups() {
+        for (String group : requireNonNullElse(changedGroups, Set.<String>of())) {
+            Double rank = rankOf(group);
+            if (rank != null) {
+                ranking().add(group, rank);
+            }
+        }
+        changedGroups = null;
+    }
+
+    /** Returns a value of the formula's type. */
+    public @Nullable Object value(long asOfTime) {
+        if (formula.by() != null) {
+            return largestGroups(asOfTime);
+        }
+        Object result = resultOf("", asOfTime);
+        if (!(result instanceof List<?> texts)) {
+            return result;
+        }
+        return switch (formula.type()) {
+            case TEXT -> texts.isEmpty() ? null : texts.get(0);
+            case DOUBLE -> texts.isEmpty() ? null : Double.valueOf((String) texts.get(0));
+            case DOUBLE_LIST ->
+                texts.stream().map(text -> Double.valueOf((String) text)).toList();
+            default -> texts;
+        };
+    }
+
+    SortedState windowStarts() {
+        return state.within(WINDOW_STARTS);
+    }
+
+    private Map<String, Double> largestGroups(long asOfTime) {
+        rankChangedGroups();
+        List<Map.Entry<String, Double>> groups = new ArrayList<>();
+        for (String group : ranking().highest(hasStableOrder() ? formula.maxGroups() : Integer.MAX_VALUE)) {
+            if (resultOf(group, asOfTime) instanceof Double number) {
+                groups.add(Map.entry(group, number));
+            }
+        }
+        // The sort is stable, so equal values keep the order of the ranking.
+        groups.sort(Map.Entry.<String, Double>comparingByValue().reversed());
+        Map<String, Double> largest = new LinkedHashMap<>();
+        groups.subList(0, Math.min(groups.size(), formula.maxGroups()))
+                .forEach(group -> largest.put(group.getKey(), group.getValue()));
+        return largest;
+    }
+
+    /** Whether the groups keep their order as time passes. If they do not, the ranking only lists them. */
+    private boolean hasStableOrder() {
+        return formula.aggregations().size() == 1
+                || formula.aggregations().stream()
+                        .noneMatch(part -> part.operator().changesWithTime());
+    }
+
+    /** Returns null for a group that the map leaves out. */
+    private @Nullable Double rankOf(String group) {
+        SortedState ofGroup = stateOf(group);
+        if (ofGroup.isEmpty()) {
+            return null;
+        } else if (formula.expression() instanceof Expression.Aggregation only) {
+            return only.operator().rank(ofGroup.within(0));
+        }
+        return hasStableOrder() ? (Double) resultOf(group, 0) : Double.valueOf(0);
+    }
+
+    private @Nullable Object resultOf(String group, long asOfTime) {
+        return resultOf(formula.expression(), 0, stateOf(group), asOfTime);
+    }
+
+    private static @Nullable Object resultOf(
+            Expression expression, int firstAggregation, SortedState ofGroup, long asOfTime) {
+        if (expression instanceof Expression.Aggregation aggregation) {
+            return aggregation.operator().result(ofGroup.within(firstAggregation), asOfTime);
+        }
+        Expression.Quotient quotient = (Expression.Quotient) expression;
+        int firstOfDenominator =
+                firstAggregation + (int) quotient.numerator().aggregations().count();
+        return resultOf(quotient.numerator(), firstAggregation, ofGroup, asOfTime) instanceof Double dividend
+                        && resultOf(quotient.denominator(), firstOfDenominator, ofGroup, asOfTime)
+                                instanceof Double divisor
+                        && divisor != 0
+                ? Double.valueOf(Expression.Quotient.divide(dividend, divisor) + 0.0)
+                : null;
+    }
+
+    private SortedState stateOf(String group) {
+        return formula.by() == null
+                ? state.within(AGGREGATIONS)
+                : state.within(AGGREGATIONS).within(SortableKeys.ofText(group));
+    }
+
+    private Ranking ranking() {
+        return new Ranking(state.within(RANKING));
+    }
+}
