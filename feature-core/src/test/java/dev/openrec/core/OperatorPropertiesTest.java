@@ -44,12 +44,10 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -86,20 +84,7 @@ class OperatorPropertiesTest {
             assertThat(SimpleEngines.streamed(CATALOG, reordered, asOf))
                     .as("seed %d as of %d", seed, time)
                     .isEqualTo(folded);
-            Map<String, Set<String>> idsByKind = new TreeMap<>();
-            for (JsonNode snapshot : folded.stream().map(TestJson::parse).toList()) {
-                String kind = snapshot.get("entityType").asText();
-                idsByKind
-                        .computeIfAbsent(kind, none -> new TreeSet<>())
-                        .add(snapshot.get("entityId").asText());
-                recount.assertFeatures(
-                        snapshot.get("customFeatures"),
-                        kind,
-                        snapshot.get("entityId").asText(),
-                        time,
-                        "seed " + seed + " as of " + time);
-            }
-            Stream.of(KINDS).forEach(kind -> assertThat(idsByKind.get(kind)).isEqualTo(recount.idsOf(kind)));
+            recount.assertSnapshots(folded.stream().map(TestJson::parse).toList(), KINDS);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.openrec.testkit;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -9,8 +10,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -37,6 +40,7 @@ public final class CustomFeatureRecount {
     private final JsonNode definitions;
     private final List<RecountMessage> named;
     private final List<RecountMessage> live;
+    private final Map<String, Map<Optional<String>, List<RecountMessage>>> liveByKindAndId = new HashMap<>();
 
     /** The values of all groups, of which a map must have the {@code k} largest. */
     private record Groups(Map<String, Double> values, int k) {}
@@ -64,17 +68,24 @@ public final class CustomFeatureRecount {
                         .toList());
     }
 
-    /** Returns the ids of this kind that some mutation names. */
+    /** Returns the ids of this kind that some mutation names. One that no filter passes names no pair. */
     public Set<String> idsOf(String kind) {
+        boolean isPair = definitions.path("entities").path(kind).size() == 2;
         return named.stream()
+                .filter(event ->
+                        !isPair || featuresOf(kind).values().stream().anyMatch(feature -> passes(event, feature)))
                 .flatMap(event -> idOf(kind, event).stream())
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
     /** Asserts that {@code actual} has exactly the entity's custom features, with their values as of this time. */
     public void assertFeatures(JsonNode actual, String kind, String id, long asOfTime, String context) {
-        List<RecountMessage> events = live.stream()
-                .filter(event -> event.time() <= asOfTime && idOf(kind, event).equals(Optional.of(id)))
+        List<RecountMessage> events = liveByKindAndId
+                .computeIfAbsent(
+                        kind, absent -> live.stream().collect(Collectors.groupingBy(event -> idOf(kind, event))))
+                .getOrDefault(Optional.of(id), List.of())
+                .stream()
+                .filter(event -> event.time() <= asOfTime)
                 .toList();
         Map<String, JsonNode> features = featuresOf(kind);
         assertThat(actual.fieldNames()).toIterable().as(context).containsExactlyElementsOf(features.keySet());
@@ -82,6 +93,35 @@ public final class CustomFeatureRecount {
                 actual.get(name),
                 valueOf(feature, features, events, asOfTime),
                 context + ": " + name + " of " + kind + " " + id + " " + feature));
+    }
+
+    /** Works as {@link #assertFeatures} on a table's row, whose columns have a prefix before the features' names. */
+    public void assertColumns(JsonNode row, String prefix, String kind, String id, long asOfTime) {
+        ObjectNode features = TestJson.object();
+        featuresOf(kind).keySet().forEach(name -> features.set(name, requireNonNull(row.get(prefix + name), name)));
+        assertFeatures(features, kind, id, asOfTime, "The row");
+    }
+
+    /** Asserts that the snapshots, as of their own times, are right, and that each of these kinds has exactly its entities. */
+    public void assertSnapshots(Collection<JsonNode> snapshots, String... kinds) {
+        for (String kind : kinds) {
+            List<JsonNode> ofKind = snapshots.stream()
+                    .filter(snapshot -> snapshot.get("entityType").asText().equals(kind))
+                    .toList();
+            assertThat(ofKind.stream()
+                            .map(snapshot -> snapshot.get("entityId").asText())
+                            .sorted()
+                            .toList())
+                    .as(kind)
+                    .isNotEmpty()
+                    .isEqualTo(List.copyOf(idsOf(kind)));
+            ofKind.forEach(snapshot -> assertFeatures(
+                    snapshot.get("customFeatures"),
+                    kind,
+                    snapshot.get("entityId").asText(),
+                    snapshot.get("asOfTime").asLong(),
+                    "The snapshot"));
+        }
     }
 
     private Map<String, JsonNode> featuresOf(String kind) {
@@ -136,14 +176,17 @@ public final class CustomFeatureRecount {
         return new Groups(values, feature.path("k").asInt(50));
     }
 
+    private static boolean passes(RecountMessage event, JsonNode feature) {
+        return feature.path("where").properties().stream()
+                .allMatch(condition -> texts(condition.getValue()).contains(fieldOf(event, condition.getKey())));
+    }
+
     private static List<RecountMessage> selected(JsonNode feature, List<RecountMessage> all, long asOfTime) {
         String op = feature.get("op").asText();
         String of = feature.path("of").asText();
         return all.stream()
                 .filter(event -> !feature.has("window") || asOfTime - event.time() <= seconds(feature.get("window")))
-                .filter(event -> feature.path("where").properties().stream()
-                        .allMatch(
-                                condition -> texts(condition.getValue()).contains(fieldOf(event, condition.getKey()))))
+                .filter(event -> passes(event, feature))
                 .filter(event -> of.isEmpty() || !fieldOf(event, of).isBlank())
                 .filter(event -> !op.matches("sum|mean|stddev|min|max|percentile")
                         || RecountMessage.amount(fieldOf(event, of)).isPresent())
@@ -177,19 +220,16 @@ public final class CustomFeatureRecount {
                         .min(Double::compare)
                         .orElse(null);
             case "first", "last", "top" -> listed(feature, events, field);
-            case "ratio" ->
-                ungrouped(features.get(feature.get("of").get(0).asText()), features, events, asOfTime)
-                                        instanceof Double top
-                                && ungrouped(
-                                                features.get(
-                                                        feature.get("of").get(1).asText()),
-                                                features,
-                                                events,
-                                                asOfTime)
-                                        instanceof Double bottom
-                                && bottom != 0
+            case "ratio" -> {
+                Function<Integer, @Nullable Object> operand = index -> ungrouped(
+                        requireNonNull(features.get(feature.get("of").get(index).asText())),
+                        features,
+                        events,
+                        asOfTime);
+                yield operand.apply(0) instanceof Double top && operand.apply(1) instanceof Double bottom && bottom != 0
                         ? (Object) (top / bottom)
                         : null;
+            }
             default ->
                 events.isEmpty()
                         ? null

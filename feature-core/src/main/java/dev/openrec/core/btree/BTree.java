@@ -5,9 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,13 +19,19 @@ import org.jspecify.annotations.Nullable;
 public final class BTree {
     public static final long ROOT_PAGE = 0;
 
-    private static final int MAX_PAGE_BYTES = 2048;
+    /** A change rewrites a leaf, so leaves are small. The other pages seldom change, and large ones keep the tree shallow. */
+    private static final int MAX_LEAF_BYTES = 1024;
+
+    private static final int MAX_BRANCH_BYTES = 4096;
+
+    /** A tree's only page may be larger, so that most entities need no second read. */
+    private static final int MAX_ONLY_PAGE_BYTES = 4096;
 
     /** A page with fewer entries is not split, so that even a tree of long keys stays shallow. */
     private static final int MIN_ENTRIES_TO_SPLIT = 8;
 
     private final PageStore store;
-    private final Map<Long, BTreePage> loaded = new HashMap<>();
+
     private final List<Long> deleted = new ArrayList<>();
 
     /** In a page that is not a leaf, each key is a lower bound of its child's keys. The first key is ignored. */
@@ -63,15 +68,15 @@ public final class BTree {
     /** The update must not use the tree. */
     public void update(byte[] key, ValueUpdate update) {
         update(root, key, update);
-        if (isOverfull(root)) {
+        if (isOverfull(root) && (!root.isLeaf || root.bytes() > MAX_ONLY_PAGE_BYTES)) {
             BTreePage only = root;
             root = BTreePage.empty(/* isLeaf= */ false);
-            root.insert(0, new byte[0], register(only));
+            addChild(root, 0, new byte[0], only);
             splitChild(root, 0);
         }
         while (!root.isLeaf && root.count() == 1) {
             BTreePage only = childOf(root, 0);
-            delete(root.childAt(0));
+            deleted.add(root.childAt(0));
             root = only;
             root.isChanged = true;
         }
@@ -91,12 +96,7 @@ public final class BTree {
     public void save() {
         deleted.forEach(number -> store.write(number, null));
         deleted.clear();
-        loaded.forEach((number, page) -> {
-            if (page.isChanged) {
-                store.write(number, page.write(new ByteWriter(page.bytes() + 1)).toBytes());
-            }
-        });
-        loaded.clear();
+        saveChildren(root);
         if (root.isChanged) {
             ByteWriter header = new ByteWriter(root.bytes() + 16).number(lastPageNumber);
             store.write(ROOT_PAGE, root.count() == 0 ? null : root.write(header).toBytes());
@@ -113,7 +113,8 @@ public final class BTree {
         BTreePage child = childOf(page, index);
         update(child, key, update);
         if (child.count() == 0) {
-            delete(page.childAt(index));
+            deleted.add(page.childAt(index));
+            page.children.remove(index);
             page.remove(index);
         } else if (isOverfull(child)) {
             splitChild(page, index);
@@ -157,30 +158,50 @@ public final class BTree {
     }
 
     private void splitChild(BTreePage parent, int index) {
-        BTreePage upper = childOf(parent, index).split();
+        BTreePage lower = childOf(parent, index);
+        BTreePage upper = lower.split();
+        byte[] bound = upper.keyAt(0);
+        if (lower.isLeaf) {
+            // The shortest key that separates the two leaves lets more children fit in the parent.
+            bound = Arrays.copyOf(bound, Arrays.mismatch(lower.keyAt(lower.count() - 1), bound) + 1);
+        }
         if (index == 0) {
             // Once an earlier child was deleted, this child may hold keys below its own lower bound.
             parent.replace(0, new byte[0], parent.valueAt(0));
         }
-        parent.insert(index + 1, upper.keyAt(0), register(upper));
+        addChild(parent, index + 1, bound, upper);
     }
 
-    /** Gives a page a new number, and returns that number as the value of an entry. */
-    private byte[] register(BTreePage page) {
-        loaded.put(++lastPageNumber, page);
-        page.isChanged = true;
+    /** Gives a page a new number, and a place in its parent. */
+    private void addChild(BTreePage parent, int index, byte[] lowerBound, BTreePage child) {
+        parent.insert(
+                index, lowerBound, new ByteWriter().number(++lastPageNumber).toBytes());
+        parent.children.add(index, child);
+        child.isChanged = true;
         root.isChanged = true;
-        return new ByteWriter().number(lastPageNumber).toBytes();
     }
 
-    private void delete(long number) {
-        loaded.remove(number);
-        deleted.add(number);
+    private void saveChildren(BTreePage parent) {
+        for (int index = 0; index < parent.children.size(); index++) {
+            BTreePage child = parent.children.set(index, null);
+            if (child != null) {
+                saveChildren(child);
+                if (child.isChanged) {
+                    store.write(
+                            parent.childAt(index),
+                            child.write(new ByteWriter(child.bytes() + 1)).toBytes());
+                }
+            }
+        }
     }
 
     private BTreePage childOf(BTreePage parent, int index) {
-        return loaded.computeIfAbsent(
-                parent.childAt(index), number -> BTreePage.read(requireNonNull(store.read(number)), 0));
+        BTreePage child = parent.children.get(index);
+        if (child == null) {
+            child = BTreePage.read(requireNonNull(store.read(parent.childAt(index))), 0);
+            parent.children.set(index, child);
+        }
+        return child;
     }
 
     private static int childIndexFor(byte[] key, BTreePage parent) {
@@ -194,6 +215,6 @@ public final class BTree {
     }
 
     private static boolean isOverfull(BTreePage page) {
-        return page.bytes() > MAX_PAGE_BYTES && page.count() >= MIN_ENTRIES_TO_SPLIT;
+        return page.bytes() > (page.isLeaf ? MAX_LEAF_BYTES : MAX_BRANCH_BYTES) && page.count() >= MIN_ENTRIES_TO_SPLIT;
     }
 }

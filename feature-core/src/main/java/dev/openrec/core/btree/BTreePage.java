@@ -3,7 +3,11 @@ package dev.openrec.core.btree;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The sorted entries of one page of a {@link BTree}. They stay serialized, so loading and storing a page only copies
@@ -17,10 +21,13 @@ final class BTreePage {
     final boolean isLeaf;
     boolean isChanged;
 
+    /** The child page of each entry, or null if it is not loaded. A leaf has no elements here. */
+    final List<@Nullable BTreePage> children;
+
     private byte[] entries;
 
     /** The offset of each entry, followed by the offset of the end. */
-    private int[] offsets = new int[16];
+    private int[] offsets = new int[64];
 
     private int count;
 
@@ -33,6 +40,7 @@ final class BTreePage {
             reserveOffset();
             offsets[++count] = offset;
         }
+        children = isLeaf ? List.of() : new ArrayList<>(Collections.nCopies(count, null));
     }
 
     static BTreePage empty(boolean isLeaf) {
@@ -115,6 +123,11 @@ final class BTreePage {
     /** Moves the later half of the entries to a new page. */
     BTreePage split() {
         BTreePage upper = new BTreePage(isLeaf, entries, offsets[count / 2], bytes());
+        if (!isLeaf) {
+            List<@Nullable BTreePage> moved = children.subList(count / 2, count);
+            Collections.copy(upper.children, moved);
+            moved.clear();
+        }
         count /= 2;
         isChanged = true;
         return upper;

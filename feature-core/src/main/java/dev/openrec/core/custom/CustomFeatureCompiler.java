@@ -103,10 +103,15 @@ public final class CustomFeatureCompiler {
                 .filter(compiled::containsKey)
                 .forEach(one -> features.computeIfAbsent(new EntityKind(one.kind), absent -> new ArrayList<>())
                         .add(compiled.get(one)));
+        List<CustomEntity> withFilters = entities.stream()
+                .map(entity -> entity.withFeatures(features.getOrDefault(entity.kind(), List.of()).stream()
+                        .map(feature -> feature.inputsFor(entity.kind()))
+                        .toList()))
+                .toList();
         return Catalog.of(
                 base.stamp().withCustomFeatures(definitions.sha256()),
                 features,
-                new EventProjection(fields.projected(), entities));
+                new EventProjection(fields.projected(), withFilters));
     }
 
     private List<DefinitionNode> entriesIn(DefinitionNode features) {
@@ -162,7 +167,7 @@ public final class CustomFeatureCompiler {
                 entity.report("no feature has the entity " + name, "Add a feature, or remove the entity.");
             }
             kindNames.add(name);
-            entities.add(new CustomEntity(new EntityKind(name), key));
+            entities.add(CustomEntity.of(new EntityKind(name), key));
         }
     }
 

@@ -80,18 +80,18 @@ final class FeatureEntryParser {
         OperatorFormula plain = operator == null
                 ? null
                 : operator == OperatorName.RATIO ? ratio(operands, by) : aggregation(operator, k);
-        if (plain == null) {
-            return List.of();
-        }
-        FeatureField groups = by != null ? by : plain.by();
+        FeatureField groups = by != null || plain == null ? by : plain.by();
+        boolean mayInheritGroups = operator == OperatorName.RATIO && plain == null;
         if (k != null
                 && groups == null
                 && !entry.get("by").isPresent()
-                && requireNonNull(operator).isNumeric()) {
+                && !mayInheritGroups
+                && operator != null
+                && operator.isNumeric()) {
             entry.get("k")
                     .report("k limits the groups of by, and " + operator + " has no by here", "Add by, or remove k.");
         }
-        if (entry.mistakes().size() > mistakesBefore) {
+        if (plain == null || entry.mistakes().size() > mistakesBefore) {
             return List.of();
         }
         int maxGroups = k != null ? k : plain.by() != null ? plain.maxGroups() : DEFAULT_MAX_GROUPS;
@@ -113,9 +113,10 @@ final class FeatureEntryParser {
             if (!CustomFeatureDefinitions.FEATURE_KEYS.contains(key)) {
                 entry.get(key).reportUnknown("key", key, CustomFeatureDefinitions.FEATURE_KEYS);
             } else if (operator != null && !operator.takes(key)) {
-                List<OperatorName> others = Stream.of(OperatorName.values())
+                String others = Stream.of(OperatorName.values())
                         .filter(other -> other.takes(key))
-                        .toList();
+                        .map(OperatorName::toString)
+                        .collect(Collectors.joining(", "));
                 entry.get(key).report(operator + " takes no " + key, "Remove it, or use one of " + others + ".");
             }
         }
@@ -166,13 +167,14 @@ final class FeatureEntryParser {
             case TIME_SINCE_LAST -> Expression.Aggregation.of(new TimeSinceLastOperator(), name.toString(), null);
             case RATIO -> throw new IllegalArgumentException("A ratio is not one aggregation");
         };
-        if (aggregation == null || (readsField && field == null)) {
-            return null;
-        }
-        if (field != null && aggregation.operator().readsNumbers() && !field.mayBeNumber()) {
+
+        if (field != null && name.readsNumbers() && !field.mayBeNumber()) {
             of.report(
                     name + " needs a number, and " + field.label() + " is text",
                     "Use value, price, time, day, position or ext.NAME.");
+        }
+        if (aggregation == null || (readsField && field == null)) {
+            return null;
         }
         boolean numbers = name.isNumeric() || requireNonNull(field).isNumber();
         ValueType list = numbers ? ValueType.DOUBLE_LIST : ValueType.TEXT_LIST;

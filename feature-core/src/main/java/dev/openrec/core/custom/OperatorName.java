@@ -42,6 +42,10 @@ enum OperatorName {
         return takes("by");
     }
 
+    boolean readsNumbers() {
+        return isNumeric() && takes("of") && this != COUNT && this != DISTINCT_COUNT && this != RATIO;
+    }
+
     @Override
     public String toString() {
         return name().toLowerCase(Locale.ROOT);

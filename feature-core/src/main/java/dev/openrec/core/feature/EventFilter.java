@@ -57,6 +57,10 @@ public record EventFilter(List<Condition> conditions) implements Serializable {
         return true;
     }
 
+    Stream<FeatureField> fields() {
+        return conditions.stream().map(Condition::field);
+    }
+
     /** Returns the actions that the conditions name. */
     Stream<String> actions() {
         return conditions.stream()

@@ -27,7 +27,7 @@ public record EventProjection(List<ProjectedField> fields, List<CustomEntity> en
         Event withValues = mutation.event().withCustom(new CustomEventFields(values, List.of()));
         List<Map.Entry<String, String>> ids = new ArrayList<>(entities.size());
         for (CustomEntity entity : entities) {
-            String id = entity.idFrom(field -> field.textIn(withValues));
+            String id = entity.idIn(withValues);
             if (id != null) {
                 ids.add(Map.entry(entity.kind().name(), id));
             }

@@ -58,8 +58,7 @@ public record OperatorFormula(
     public List<FeatureField> fields() {
         Stream<FeatureField> ofAggregations = aggregations.stream()
                 .flatMap(part -> Stream.concat(
-                        Stream.ofNullable(part.field()),
-                        part.filter().conditions().stream().map(EventFilter.Condition::field)));
+                        Stream.ofNullable(part.field()), part.filter().fields()));
         return Stream.concat(Stream.ofNullable(by), ofAggregations).distinct().toList();
     }
 

@@ -77,7 +77,7 @@ public final class ImportUndoTombstones {
         if (projection.apply(withdrawn).mutation() instanceof Mutation.OfEvent projected) {
             projection
                     .entities()
-                    .forEach(entity -> entity.fields().forEach(field -> copy(field, projected.event(), data)));
+                    .forEach(entity -> entity.decidingFields().forEach(field -> copy(field, projected.event(), data)));
         }
         return Message.parse(
                 MessageEnvelope.delete(type, OCCURRED_AT, data).toJson().getBytes(UTF_8), type);

@@ -27,6 +27,12 @@ final class EntityOperatorState {
 
     private static final int ENTRIES_PER_EVENT = 4;
 
+    /** The first bytes of keys. A formula's keys start with its index, whose encoding starts with an even byte. */
+    private static final int LOGS = 1;
+
+    /** Every event reads the starts, so they lie together. */
+    private static final int WINDOW_STARTS = 3;
+
     private final OperatorStateLayout layout;
     private final BTree tree;
     private final List<FormulaState> formulas = new ArrayList<>();
@@ -41,8 +47,9 @@ final class EntityOperatorState {
         this.layout = layout;
         this.tree = new BTree(cells.pages());
         for (int log = 0; log < layout.logCount(); log++) {
-            // No formula's prefix starts with this byte, since it encodes a negative number.
-            logs.add(new SortedState(tree, new ByteWriter(4).tag(1).number(log).toBytes()));
+
+            logs.add(new SortedState(
+                    tree, new ByteWriter(4).tag(LOGS).number(log).toBytes()));
         }
         for (OperatorFormula formula : layout.formulas()) {
             List<Integer> logNumbers = layout.logs().get(formulas.size());
@@ -50,8 +57,19 @@ final class EntityOperatorState {
             @Nullable SlidingWindow[] ofFormula = new SlidingWindow[logNumbers.size()];
             for (int part = 0; part < ofFormula.length; part++) {
                 int log = logNumbers.get(part);
-                ofFormula[part] =
-                        log == OperatorStateLayout.NO_LOG ? null : new SlidingWindow(state, part, logs.get(log));
+                ofFormula[part] = log == OperatorStateLayout.NO_LOG
+                        ? null
+                        : new SlidingWindow(
+                                state,
+                                part,
+                                logs.get(log),
+                                new SortedState(
+                                        tree,
+                                        new ByteWriter(4)
+                                                .tag(WINDOW_STARTS)
+                                                .number(formulas.size())
+                                                .tag(part)
+                                                .toBytes()));
             }
             formulas.add(state);
             windows.add(ofFormula);

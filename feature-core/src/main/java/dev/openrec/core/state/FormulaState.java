@@ -28,9 +28,6 @@ public final class FormulaState {
     private static final int AGGREGATIONS = 0;
     private static final int RANKING = 1;
 
-    /** A caller may keep entries of its own in this part of the formula's state. */
-    static final int WINDOW_STARTS = 2;
-
     private final OperatorFormula formula;
     private final SortedState state;
     private @Nullable Set<String> changedGroups;
@@ -87,10 +84,6 @@ public final class FormulaState {
                 texts.stream().map(text -> Double.valueOf((String) text)).toList();
             default -> texts;
         };
-    }
-
-    SortedState windowStarts() {
-        return state.within(WINDOW_STARTS);
     }
 
     private Map<String, Double> largestGroups(long asOfTime) {

@@ -17,18 +17,22 @@ import org.jspecify.annotations.Nullable;
  * that position on. Moving the start retracts or adds the entries that it passes, so any operator can have any window.
  */
 final class SlidingWindow {
-    private static final byte[] START_OF_LOG = {};
+    private static final byte[] EMPTY = {};
 
     private final FormulaState formula;
     private final int index;
     private final Expression.Aggregation aggregation;
     private final SortedState log;
 
+    /** Has one entry, whose key is empty, or none if the window starts where the log does. */
+    private final SortedState storedStart;
+
     /** The log's key at which the window starts; null until it is read. */
     private byte @Nullable [] start;
 
     /** {@code index} is the aggregation's position in the formula. */
-    SlidingWindow(FormulaState formula, int index, SortedState log) {
+    SlidingWindow(FormulaState formula, int index, SortedState log, SortedState storedStart) {
+        this.storedStart = storedStart;
         this.formula = formula;
         this.index = index;
         this.aggregation = formula.formula().aggregations().get(index);
@@ -78,7 +82,7 @@ final class SlidingWindow {
         if (passed > 0) {
             storeStart(key != null && Arrays.compareUnsigned(key, target) < 0 ? key : target);
         } else if (key == null && start().length > 0 && log.isEmpty()) {
-            storeStart(START_OF_LOG);
+            storeStart(EMPTY);
         }
     }
 
@@ -92,13 +96,13 @@ final class SlidingWindow {
 
     private byte[] start() {
         if (start == null) {
-            start = requireNonNullElse(formula.windowStarts().get(new byte[] {(byte) index}), START_OF_LOG);
+            start = requireNonNullElse(storedStart.get(EMPTY), EMPTY);
         }
         return start;
     }
 
     private void storeStart(byte[] logKey) {
         start = logKey;
-        formula.windowStarts().put(new byte[] {(byte) index}, logKey.length == 0 ? null : logKey);
+        storedStart.put(EMPTY, logKey.length == 0 ? null : logKey);
     }
 }

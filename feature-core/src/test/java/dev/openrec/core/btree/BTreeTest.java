@@ -70,7 +70,7 @@ class BTreeTest {
         reads = 0;
 
         assertThat(new BTree(store).get(SortableKeys.ofTime(7))).containsExactly(1);
-        assertThat(reads).isEqualTo(3);
+        assertThat(reads).isLessThanOrEqualTo(3);
     }
 
     private static byte[] randomBytes(Random random, int longest) {

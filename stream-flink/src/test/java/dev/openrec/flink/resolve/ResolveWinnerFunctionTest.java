@@ -111,7 +111,7 @@ class ResolveWinnerFunctionTest {
 
     private List<String> deltasOfUsers() {
         return task.extractOutputValues().stream()
-                .filter(record -> FlinkRecordKeys.kindIn(record.key()) == EntityKind.USER)
+                .filter(record -> FlinkRecordKeys.kindIn(record.key()).equals(EntityKind.USER))
                 .map(record -> {
                     ByteReader in = new ByteReader(record.body());
                     in.skipSized();

@@ -50,6 +50,8 @@ final class BufferedStateStore implements ListenerState {
 
     /** A key with its new value, or with null for a removal. Changes are equal if their keys are. */
     static final class Change implements Comparable<Change> {
+        private static final int HASH_MULTIPLIER = 0x9E3779B1;
+
         final byte[] key;
         final int hash;
         byte @Nullable [] value;
@@ -60,7 +62,12 @@ final class BufferedStateStore implements ListenerState {
         Change(byte[] key, byte @Nullable [] value) {
             this.key = key;
             this.value = value;
-            this.hash = Arrays.hashCode(key);
+            // Arrays.hashCode multiplies by 31, so keys that differ only in a number at their end would often collide.
+            int product = 0;
+            for (byte next : key) {
+                product = (product + next) * HASH_MULTIPLIER;
+            }
+            this.hash = product;
             for (int i = 0; i < Long.BYTES; i++) {
                 keyStart = keyStart << Byte.SIZE | (i < key.length ? Byte.toUnsignedInt(key[i]) : 0);
             }

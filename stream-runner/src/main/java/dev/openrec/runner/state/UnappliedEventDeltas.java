@@ -41,6 +41,12 @@ final class UnappliedEventDeltas {
 
     private static final int MAX_BYTES_PER_GROUP = 16 << 20;
 
+    /**
+     * So few deltas come from live traffic, whose next updates read many of the same records. Those records are cached,
+     * which would only slow a catch-up down.
+     */
+    private static final int MAX_BYTES_OF_LIVE_DELTAS = 256 << 10;
+
     /** Estimates: a delta may load one time period, and a user-item record for each set member that it names. */
     private static final int PERIOD_BYTES = 3000;
 
@@ -216,7 +222,7 @@ final class UnappliedEventDeltas {
 
     /** Any thread may call this, because the writes go to a batch. */
     private Applied applySome(EntityQueue queue) {
-        StateWriteBatch batch = new StateWriteBatch(store::get);
+        StateWriteBatch batch = new StateWriteBatch(bytes < MAX_BYTES_OF_LIVE_DELTAS ? store::getAndCache : store::get);
         EntityStateUpdater update = EntityStateUpdater.withUserCountsFromUsers(batch, catalog, queue.entity);
         for (long bytesLeft = queue.bytesOfNextUpdate(); bytesLeft > 0; ) {
             QueuedDelta queued = queue.deltas.remove();
