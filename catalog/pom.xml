@@ -28,6 +28,12 @@
       <groupId>org.snakeyaml</groupId>
       <artifactId>snakeyaml-engine</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.networknt</groupId>
+      <artifactId>json-schema-validator</artifactId>
+      <version>1.5.6</version>
+      <scope>test</scope>
+    </dependency>
 
     <!-- Hive's JDBC driver, without the server and the second Hadoop that it would bring.
          It also loads Guava, Curator and Commons Lang, which the archive has from Spark. -->

@@ -660,7 +660,8 @@ function _picocli_openrec_catalog() {
 
   local commands=""
   local flag_opts="'--json' '--check' '--list' '--create-tables' '--register-partitions' '--wait' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
-  local arg_opts="'--data' '--config' '--set' '--use' '--catalog' '--against' '--redis' '--sample' '--iceberg' '--namespace' '--table' '--master' '--conf' '--hive' '--date' '--from' '--to'"
+  local arg_opts="'--data' '--config' '--set' '--use' '--catalog' '--format' '--against' '--redis' '--sample' '--iceberg' '--namespace' '--table' '--master' '--conf' '--hive' '--date' '--from' '--to'"
+  local FORMAT_option_args=("table" "yaml") # --format values
 
   case ${prev_word} in
     '--data')
@@ -680,6 +681,11 @@ function _picocli_openrec_catalog() {
       ;;
     '--catalog')
       return
+      ;;
+    '--format')
+      local IFS=$'\n'
+      COMPREPLY=( $( compReplyArray "${FORMAT_option_args[@]}" ) )
+      return $?
       ;;
     '--against')
       return
@@ -788,7 +794,7 @@ function _picocli_openrec_explain() {
 
   local commands=""
   local flag_opts="'--json' '--verbose' '-h' '--help' '-V' '--version'"
-  local arg_opts="'--data' '--config' '--set' '--limit' '--from-history'"
+  local arg_opts="'--data' '--config' '--set' '--limit' '--feature' '--from-history'"
 
   case ${prev_word} in
     '--data')
@@ -806,11 +812,14 @@ function _picocli_openrec_explain() {
     '--limit')
       return
       ;;
+    '--feature')
+      return
+      ;;
     '--from-history')
       return
       ;;
   esac
-  local useritemsession_pos_param_args=("user" "item" "session") # 0-0 values
+  local KIND_pos_param_args=("user" "item" "session") # 0-0 values
 
   if [[ "${curr_word}" == -* ]]; then
     COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
@@ -819,7 +828,7 @@ function _picocli_openrec_explain() {
     local currIndex
     currIndex=$(currentPositionalIndex "explain" "${arg_opts}" "${flag_opts}")
     if (( currIndex >= 0 && currIndex <= 0 )); then
-      positionals=$( compReplyArray "${useritemsession_pos_param_args[@]}" )
+      positionals=$( compReplyArray "${KIND_pos_param_args[@]}" )
     fi
     local IFS=$'\n'
     COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
@@ -922,8 +931,8 @@ function _picocli_openrec_show() {
   local prev_word=${COMP_WORDS[COMP_CWORD-1]}
 
   local commands=""
-  local flag_opts="'--json' '--verbose' '-h' '--help' '-V' '--version'"
-  local arg_opts="'--data' '--config' '--set' '--redis' '--generation'"
+  local flag_opts="'--json' '--all' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--features' '--redis' '--generation'"
   local IDlatest_option_args=("latest") # --generation values
 
   case ${prev_word} in
@@ -939,6 +948,9 @@ function _picocli_openrec_show() {
     '--set')
       return
       ;;
+    '--features')
+      return
+      ;;
     '--redis')
       return
       ;;
@@ -948,7 +960,7 @@ function _picocli_openrec_show() {
       return $?
       ;;
   esac
-  local useritemsession_pos_param_args=("user" "item" "session") # 0-0 values
+  local KIND_pos_param_args=("user" "item" "session") # 0-0 values
 
   if [[ "${curr_word}" == -* ]]; then
     COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
@@ -957,7 +969,7 @@ function _picocli_openrec_show() {
     local currIndex
     currIndex=$(currentPositionalIndex "show" "${arg_opts}" "${flag_opts}")
     if (( currIndex >= 0 && currIndex <= 0 )); then
-      positionals=$( compReplyArray "${useritemsession_pos_param_args[@]}" )
+      positionals=$( compReplyArray "${KIND_pos_param_args[@]}" )
     fi
     local IFS=$'\n'
     COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )

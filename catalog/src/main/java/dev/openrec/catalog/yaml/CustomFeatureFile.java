@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonPointer;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.custom.CustomFeatureDefinitions;
 import dev.openrec.core.custom.DefinitionMistake;
+import dev.openrec.core.message.MessageSchema;
 import dev.openrec.history.spelling.NearestWord;
 import java.util.Comparator;
 import java.util.List;
@@ -50,8 +51,16 @@ public record CustomFeatureFile(String name, CustomFeatureDefinitions definition
     private static String remedyFor(DefinitionMistake mistake) {
         return mistake.unknownWord() == null
                 ? mistake.remedy()
-                : ("The nearest is " + NearestWord.among(mistake.validWords(), mistake.unknownWord()) + ". "
-                                + mistake.remedy())
+                : ("The nearest is " + nearest(mistake.validWords(), mistake.unknownWord()) + ". " + mistake.remedy())
                         .strip();
+    }
+
+    /** A word that resembles no field most likely names a member of {@code extFields}, which is then the last choice. */
+    private static String nearest(List<String> validWords, String word) {
+        String nearest = NearestWord.among(validWords, word);
+        String last = validWords.get(validWords.size() - 1);
+        return last.startsWith(MessageSchema.EXT_PREFIX) && 2 * NearestWord.distance(word, nearest) > word.length()
+                ? last
+                : nearest;
     }
 }

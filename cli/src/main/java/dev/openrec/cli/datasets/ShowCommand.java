@@ -66,7 +66,12 @@ public final class ShowCommand extends BaseCommand {
 
     private void show(EntityRef entity, Optional<byte[]> found, String source) throws IOException {
         String what = "snapshot of " + entity.kind() + " " + Strings.quote(entity.id()) + " in " + source;
-        byte[] stored = found.orElseThrow(() -> new OpenrecException("There is no " + what + "."));
+        byte[] stored = found.orElseThrow(
+                () -> new OpenrecException(
+                        "There is no " + what + "."
+                                + (entity.kind().isBuiltIn()
+                                        ? ""
+                                        : " An entity of two fields gets one only once an event passes the filter of one of its features.")));
         SnapshotForDisplay snapshot;
         try {
             snapshot = SnapshotForDisplay.parse(stored);

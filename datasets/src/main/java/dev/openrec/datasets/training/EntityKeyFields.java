@@ -27,7 +27,7 @@ record EntityKeyFields(CustomEntity definition, List<String> labelFields) implem
     static EntityKeyFields of(EntityKind kind, Catalog catalog) {
         CustomEntity definition = catalog.projection()
                 .definitionOf(kind)
-                .orElseGet(() -> new CustomEntity(
+                .orElseGet(() -> CustomEntity.of(
                         kind, List.of(EventField.valueOf(kind.name().toUpperCase(Locale.ROOT) + "_ID"))));
         return new EntityKeyFields(
                 definition,

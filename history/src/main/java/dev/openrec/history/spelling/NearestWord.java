@@ -14,9 +14,15 @@ public final class NearestWord {
 
     private NearestWord() {}
 
-    /** Returns the word with the least edit distance, ignoring letter case. There must be at least one. */
+    /** Returns the word with the least edit distance, ignoring letter case. Of equally near words, the one with the fewest other
+     * letters wins, since letters are often swapped. There must be at least one word. */
     public static String among(Collection<String> words, String mistyped) {
-        return Collections.min(words, Comparator.comparing(word -> distance(mistyped, word)));
+        return Collections.min(
+                words,
+                Comparator.<String>comparingInt(word -> distance(mistyped, word))
+                        .thenComparingLong(word -> word.chars()
+                                .filter(letter -> mistyped.indexOf(letter) < 0)
+                                .count()));
     }
 
     public static int distance(String mistyped, String word) {

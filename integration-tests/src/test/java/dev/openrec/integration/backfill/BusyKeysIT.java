@@ -10,6 +10,7 @@ import dev.openrec.integration.support.RedisTestBase;
 import dev.openrec.integration.support.StreamTestBase;
 import dev.openrec.testkit.TcpProxy;
 import dev.openrec.testkit.TestMessages;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -38,6 +39,10 @@ class BusyKeysIT extends StreamTestBase {
     @ValueSource(strings = {"--engine=light", "--engine=flink"})
     void correctKeysMatchAndWrongOnesAreFoundButNotReportedAsRepaired(String engine) throws Exception {
         fixture.sandbox.environment.put("OPENREC_REDIS_NEW_MAX_ITEMS", "100");
+        String custom =
+                "{entities: {place: scene}, features: [{name: users, entity: place, op: last, of: user, k: 3, window: 1h}]}";
+        fixture.run("catalog --use", Files.writeString(fixture.sandbox.folder.resolve("features.yaml"), custom))
+                .succeeded();
         // These events give the item i0 a tiled snapshot, and more events than a task keeps in memory.
         fixture.sandbox.addHistory(
                 "event/dt=1/earlier",

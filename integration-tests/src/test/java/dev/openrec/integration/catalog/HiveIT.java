@@ -17,6 +17,7 @@ import dev.openrec.testkit.TcpProxy;
 import dev.openrec.testkit.TestCatalogBuilder;
 import dev.openrec.testkit.TestMessages;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.HashMap;
@@ -156,6 +157,18 @@ class HiveIT {
         assertThat(hive.run("SELECT value_max FROM " + database + ".item_daily"))
                 .extracting(row -> row.get(0))
                 .containsExactly(null, "1.0", "1.0");
+
+        Path custom = Files.writeString(sandbox.folder.resolve("features.yaml"), """
+                entities: {place: [scene]}
+                features:
+                  - {name: items, entity: place, op: last, of: item, k: 2}
+                  - {name: by_type, entity: place, op: count, by: type}
+                """);
+        sandbox.run("catalog --use", custom).succeeded();
+        sandbox.run("backfill --from 2026-09-03 --to 2026-09-03 --entity place").succeeded();
+        sandbox.run("catalog --check").succeeded();
+        assertThat(hive.run("SELECT entityId, items[0], by_type['click'] FROM " + database + ".place_daily"))
+                .containsExactly(List.of("home", "i", "1.0"));
 
         hive.run("ALTER TABLE " + database + ".item_daily CHANGE event_count event_count string");
         sandbox.run("catalog --register-partitions").failed(1, "item_daily", "event_count double");

@@ -46,6 +46,9 @@ class HiveViewsIT {
             "{'eventId':7,'userId':8,'itemId':true,'time':1.0e2,'value':' 2.50 ','type':'{a'}",
             "{'eventId':'shape1'," + EVENT + ",'value':{'a':1}}",
             "{'eventId':'shape2'," + EVENT + ",'scene':[]}",
+            "{'eventId':'top1'," + EVENT + ",'price':'2.5','category':'top','subcategory':['x']}",
+            "{'eventId':'top2'," + EVENT
+                    + ",'price':3,'category':'top','extFields':{'_openrecItemContext':{'price':-1,'category':'inner'}}}",
             "{'eventId':'nested'," + EVENT
                     + ",'extFields':{'value':{},'_openrecItemContext':{'category':{},'price':'-1'}},'traceId':[]}",
             "{" + EVENT + ",'traceId':[]}",

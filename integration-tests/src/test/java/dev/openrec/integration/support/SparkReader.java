@@ -1,5 +1,7 @@
 package dev.openrec.integration.support;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.openrec.testkit.TestJson;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -8,6 +10,7 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
 
 /**
  * Reads openrec's tables with Spark, as a user would. Close it before the next command, which starts its own Spark
@@ -45,6 +48,16 @@ public final class SparkReader implements AutoCloseable {
 
     public Dataset<Row> parquet(Object folder) {
         return spark.read().option("__globPaths__", false).parquet(folder.toString());
+    }
+
+    /** Returns each row as a JSON object, with its nulls, lists and maps. */
+    public static List<JsonNode> jsonRows(Dataset<Row> table) {
+        return table
+                .select(functions.to_json(functions.struct("*"), Map.of("ignoreNullFields", "false")))
+                .collectAsList()
+                .stream()
+                .map(row -> TestJson.parse(row.getString(0)))
+                .toList();
     }
 
     /** Returns each row as a map from column name to value, in column order. */

@@ -224,7 +224,7 @@ public final class StreamFixture implements AutoCloseable {
     public Path importShopLog() {
         Sandbox shop = new Sandbox(sandbox.folder.resolve("shop"));
         shop.run(
-                        "import --columns user=user_id,item=product_id,time=event_time,type=event_type,session=user_session,category=category_code"
+                        "import --columns user=user_id,item=product_id,time=event_time,type=event_type,session=user_session,category=category_code,ext.brand=brand"
                                 + " --types view=click,purchase=buy",
                         SharedTestData.file("data/rees46-2019-oct/2019-Oct.csv"))
                 .succeeded();
