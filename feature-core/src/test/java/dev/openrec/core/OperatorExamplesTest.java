@@ -78,6 +78,25 @@ class OperatorExamplesTest {
     }
 
     @Test
+    void anExtFieldIsANumberInAnySpellingThatIsNotAmbiguous() {
+        List<String> events = Stream.of("1,200.50", "1.200,25", "0,25", "$3", "1,234", "many")
+                .map(text -> click(text, "x", NOW, ",'extFields':{'n':'" + text + "'}"))
+                .toList();
+
+        assertThat(valueOf("'op':'sum','of':'ext.n'", events)).isEqualTo("2404");
+    }
+
+    @Test
+    void aWholeNumberInAnExtFieldIsOneValueWithOrWithoutAFraction() {
+        List<String> events = Stream.of("17", "17.0", "'17.0'", "'017'")
+                .map(json -> click("e" + json.length(), "x", NOW, ",'extFields':{'n':" + json + "}"))
+                .toList();
+
+        assertThat(valueOf("'op':'count','by':'ext.n','where':{'ext.n':['17.0','017']}", events))
+                .isEqualTo("{'17':3,'017':1}");
+    }
+
+    @Test
     void valuesBeyondTheLimitOnNamesStayDistinct() {
         String text = "é".repeat(100_000);
         List<String> events = Stream.of("a", "b", "c")

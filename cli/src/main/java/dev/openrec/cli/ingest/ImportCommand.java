@@ -8,6 +8,7 @@ import dev.openrec.cli.options.HiveOption;
 import dev.openrec.cli.options.SharedOptionMixins;
 import dev.openrec.cli.output.CommandResultPrinter;
 import dev.openrec.cli.settings.ArgumentParsers;
+import dev.openrec.core.message.DecimalMark;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.FeatureCatalogStore;
@@ -71,7 +72,7 @@ public final class ImportCommand extends BaseCommand {
                 split = ",",
                 description =
                         "Which column fills each field, by header name or by position from 1. Event fields: user, item,"
-                                + " time, id, type, value, scene, session, trace, category, subcategory, price.")
+                                + " time, id, type, value, scene, session, trace, category, subcategory, price, ext.NAME.")
         List<String> columns = new ArrayList<>();
 
         @Option(names = "--type", paramLabel = "ACTION", description = "The action of every row.")
@@ -128,7 +129,8 @@ public final class ImportCommand extends BaseCommand {
                 names = "--decimal",
                 paramLabel = "point|comma",
                 description = "The decimal mark in a number such as 1,234.")
-        RowImportOptions.@Nullable DecimalMark decimalMark;
+        @Nullable
+        DecimalMark decimalMark;
 
         ImportRequest toRequest(DataFolder data, List<String> files) throws IOException {
             RowImportOptions rows = new RowImportOptions(

@@ -2,6 +2,7 @@ package dev.openrec.core.feature;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.openrec.core.message.DecimalMark;
 import dev.openrec.core.message.DecimalText;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.operator.Operator;
@@ -23,7 +24,7 @@ public sealed interface Expression extends Serializable {
     /**
      * An operator over the events that pass a filter and lie in a window.
      *
-     * @param call the operator's name and parameters, such as {@code percentile 90}. It identifies the operator.
+     * @param call the operator's name and parameters, such as {@code percentile[90]}. It identifies the operator.
      * @param field the field that the operator reads, or null. An event without that field is left out.
      * @param identity the field with the event's identity, if the operator orders events
      * @param window null for the entity's lifetime
@@ -60,8 +61,11 @@ public sealed interface Expression extends Serializable {
                 return null;
             }
             String value = field == null ? "" : field.textIn(event);
-            if (field != null && operator.readsNumbers() && !field.isNumber()) {
+            if (value != null && field != null && operator.readsNumbers() && !field.isNumber()) {
                 BigDecimal number = DecimalText.amount(value);
+                if (number == null) {
+                    number = DecimalText.amount(DecimalMark.toPlainDecimalWithEither(value));
+                }
                 value = number == null ? null : DecimalText.plain(number);
             }
             return value == null

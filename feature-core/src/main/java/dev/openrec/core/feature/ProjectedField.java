@@ -2,6 +2,7 @@ package dev.openrec.core.feature;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.openrec.core.FloatFormattedIdParser;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.EventParser;
 import dev.openrec.core.message.Message;
@@ -32,6 +33,15 @@ public record ProjectedField(String label, int index) implements FeatureField {
     @Override
     public boolean mayBeNumber() {
         return isNumber() || label.startsWith(MessageSchema.EXT_PREFIX);
+    }
+
+    /** In {@code extFields}, 17.0 is the same value as 17, since programs write a whole number in either way. */
+    @Override
+    public @Nullable String normalize(@Nullable String written) {
+        String text = FeatureField.super.normalize(written);
+        return text != null && label.startsWith(MessageSchema.EXT_PREFIX)
+                ? FloatFormattedIdParser.normalize(text)
+                : text;
     }
 
     /** Returns an empty text if the message lacks the field. */

@@ -4,22 +4,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
+import dev.openrec.core.message.DecimalMark;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.RejectionException.Reason;
 import dev.openrec.core.message.Strings;
-import dev.openrec.ingest.delimited.RowImportOptions.DecimalMark;
 import java.util.EnumSet;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Converts numbers such as {@code 4,5} or {@code $1,234.50} to plain decimals, and rejects ambiguous ones. */
 final class NumberCellParser {
-    private static final Pattern CURRENCY = Pattern.compile("(?<=^|^-)\\p{Sc}\\h?|\\h?\\p{Sc}$");
-    private static final Pattern WITH_POINT = Pattern.compile("[+-]?(\\d*|[1-9]\\d{0,2}([,'’\\h]\\d{3})+)(\\.\\d+)?");
-    private static final Pattern WITH_COMMA = Pattern.compile("[+-]?(\\d*|[1-9]\\d{0,2}([.'’\\h]\\d{3})+)(,\\d+)?");
-    private static final int LONGEST_NUMBER = 64;
-
     private final @Nullable DecimalMark declared;
     private final boolean semicolons;
     private @Nullable String readAsPoint;
@@ -32,15 +26,13 @@ final class NumberCellParser {
 
     /** Remembers the file's decimal mark, if this cell can be read with only one of the two. */
     void learnFrom(String cell) {
-        String digits = withoutCurrency(cell);
-        learn(cell, read(digits, DecimalMark.POINT), read(digits, DecimalMark.COMMA));
+        learn(cell, DecimalMark.POINT.toPlainDecimal(cell), DecimalMark.COMMA.toPlainDecimal(cell));
     }
 
     /** Returns the cell unchanged if it is not a number. */
     String toPlainDecimal(String cell) throws RejectionException {
-        String digits = withoutCurrency(cell);
-        String point = read(digits, DecimalMark.POINT);
-        String comma = read(digits, DecimalMark.COMMA);
+        String point = DecimalMark.POINT.toPlainDecimal(cell);
+        String comma = DecimalMark.COMMA.toPlainDecimal(cell);
         learn(cell, point, comma);
         if (point == null || comma == null || point.equals(comma)) {
             return requireNonNullElse(point, requireNonNullElse(comma, cell));
@@ -49,7 +41,9 @@ final class NumberCellParser {
             return declared == DecimalMark.POINT ? point : comma;
         }
         // Spreadsheets separate by semicolons in locales with a decimal comma, where 1.234 may mean 1234.
-        if (point.equals(digits) && !seen.contains(DecimalMark.COMMA) && (!semicolons || !seen.isEmpty())) {
+        if (point.equals(DecimalMark.withoutCurrency(cell))
+                && !seen.contains(DecimalMark.COMMA)
+                && (!semicolons || !seen.isEmpty())) {
             readAsPoint = cell;
             return point;
         }
@@ -59,10 +53,15 @@ final class NumberCellParser {
                         + OptionNameInMessage.DECIMAL + " point or " + OptionNameInMessage.DECIMAL + " comma");
     }
 
+    /** Returns the cell unchanged, unless it is a number such as {@code 1,234} that only the file's decimal mark explains. */
+    String resolveIfAmbiguous(String cell) throws RejectionException {
+        String plain = toPlainDecimal(cell);
+        return DecimalMark.toPlainDecimalWithEither(cell) == null ? plain : cell;
+    }
+
     /** Whether the cell is a number with either decimal mark. */
     static boolean isNumber(String cell) {
-        String digits = withoutCurrency(cell);
-        return read(digits, DecimalMark.POINT) != null || read(digits, DecimalMark.COMMA) != null;
+        return DecimalMark.POINT.toPlainDecimal(cell) != null || DecimalMark.COMMA.toPlainDecimal(cell) != null;
     }
 
     private void learn(String cell, @Nullable String point, @Nullable String comma) {
@@ -74,27 +73,5 @@ final class NumberCellParser {
                     + " has a decimal comma, so the earlier " + Strings.quote(readAsPoint) + " is ambiguous. Add "
                     + OptionNameInMessage.DECIMAL + " point or " + OptionNameInMessage.DECIMAL + " comma.");
         }
-    }
-
-    private static String withoutCurrency(String cell) {
-        return cell.length() > LONGEST_NUMBER ? "" : CURRENCY.matcher(cell).replaceFirst("");
-    }
-
-    private static @Nullable String read(String digits, DecimalMark mark) {
-        boolean point = mark == DecimalMark.POINT;
-        if (digits.isEmpty()
-                || !(point ? WITH_POINT : WITH_COMMA).matcher(digits).matches()) {
-            return null;
-        }
-        StringBuilder plain = new StringBuilder();
-        for (int i = 0; i < digits.length(); i++) {
-            char c = digits.charAt(i);
-            if (c == (point ? '.' : ',')) {
-                plain.append('.');
-            } else if (Character.isDigit(c) || c == '-' || c == '+') {
-                plain.append(c);
-            }
-        }
-        return plain.toString();
     }
 }

@@ -2,6 +2,7 @@ package dev.openrec.ingest.delimited;
 
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.UsageException;
+import dev.openrec.core.message.DecimalMark;
 import dev.openrec.core.message.Strings;
 import dev.openrec.core.time.DayMonthOrder;
 import java.util.Map;
@@ -29,11 +30,6 @@ public record RowImportOptions(
         IdCellParser ids) {
 
     private static final long MAX_REVISION = 1_000_000_000_000L;
-
-    public enum DecimalMark {
-        POINT,
-        COMMA
-    }
 
     public RowImportOptions {
         if (revision < 0 || revision > MAX_REVISION) {

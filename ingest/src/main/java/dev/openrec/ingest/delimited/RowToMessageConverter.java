@@ -52,7 +52,8 @@ final class RowToMessageConverter {
     /** The columns whose ten-digit sample cells all look like {@code yyyyMMddHH}, which epoch seconds rarely do. */
     private final Set<ImportableField> datesAndHours = new HashSet<>();
 
-    private final Set<ImportableField> extMembersWithNumbers = new HashSet<>();
+    /** A parser for each column of {@code extFields} that holds numbers. Such a column may also hold ids, so none learns from another. */
+    private final Map<ImportableField, NumberCellParser> extNumbers = new HashMap<>();
 
     RowToMessageConverter(
             EntityType type,
@@ -67,10 +68,11 @@ final class RowToMessageConverter {
         this.warnings = warnings;
         this.numbers = new NumberCellParser(options.decimalMark(), layout.separator());
         layout.columns().forEach((target, column) -> {
-            if (target.place() == ImportableField.Place.EXT_MEMBER && holdsFormattedNumbers(column)) {
-                extMembersWithNumbers.add(target);
-            }
-            if (AMOUNTS.contains(target.name()) || extMembersWithNumbers.contains(target)) {
+            if (target.place() == ImportableField.Place.EXT_MEMBER && holdsMostlyNumbers(column)) {
+                NumberCellParser parser = new NumberCellParser(options.decimalMark(), layout.separator());
+                layout.sampleOf(column).forEach(parser::learnFrom);
+                extNumbers.put(target, parser);
+            } else if (AMOUNTS.contains(target.name())) {
                 layout.sampleOf(column).forEach(numbers::learnFrom);
             }
             List<String> tenDigits = layout.sampleOf(column)
@@ -182,25 +184,21 @@ final class RowToMessageConverter {
         }
     }
 
+    /** Keeps the cell's text. An operator that needs a number reads it from that text, unless the text is ambiguous. */
     private void fillExtMember(ObjectNode extFields, ImportableField target, String cell) throws RejectionException {
         if (!options.ids().nullWords().contains(cell)) {
+            NumberCellParser parser = extNumbers.get(target);
             extFields.put(
                     MessageSchema.extMemberIn(target.name()).orElseThrow(),
-                    extMembersWithNumbers.contains(target) ? numbers.toPlainDecimal(cell) : cell);
+                    parser == null ? cell : parser.resolveIfAmbiguous(cell));
         }
     }
 
-    /**
-     * Whether the column's sample has only numbers, some of which have a decimal comma, grouped digits or a currency
-     * sign. Any other column of {@code extFields} keeps its text, since it may hold names or ids.
-     */
-    private boolean holdsFormattedNumbers(int column) {
+    private boolean holdsMostlyNumbers(int column) {
         List<String> cells = layout.sampleOf(column)
                 .filter(cell -> !cell.isBlank() && !options.ids().nullWords().contains(cell))
                 .toList();
-        return cells.stream().allMatch(NumberCellParser::isNumber)
-                && (options.decimalMark() == RowImportOptions.DecimalMark.COMMA
-                        || cells.stream().anyMatch(cell -> DecimalText.parse(cell) == null));
+        return 2 * cells.stream().filter(NumberCellParser::isNumber).count() >= cells.size();
     }
 
     private void fillTime(ObjectNode into, ImportableField target, String cell, Map<String, Instant> times)

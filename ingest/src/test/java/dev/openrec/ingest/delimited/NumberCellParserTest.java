@@ -3,8 +3,8 @@ package dev.openrec.ingest.delimited;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.openrec.core.message.DecimalMark;
 import dev.openrec.core.message.RejectionException;
-import dev.openrec.ingest.delimited.RowImportOptions.DecimalMark;
 import org.junit.jupiter.api.Test;
 
 class NumberCellParserTest {
