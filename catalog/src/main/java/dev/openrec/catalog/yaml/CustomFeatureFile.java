@@ -9,21 +9,27 @@ import dev.openrec.history.spelling.NearestWord;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Definitions of custom features, and where they came from.
  *
  * @param lines the line of each key and list element; empty for definitions that a data folder has stored
+ * @param repeatedKeys the mistakes that the definitions do not show, since they keep only the first value of a key
  */
-public record CustomFeatureFile(String name, CustomFeatureDefinitions definitions, Map<JsonPointer, Integer> lines) {
+public record CustomFeatureFile(
+        String name,
+        CustomFeatureDefinitions definitions,
+        Map<JsonPointer, Integer> lines,
+        List<DefinitionMistake> repeatedKeys) {
     public static CustomFeatureFile inUse(CustomFeatureDefinitions definitions) {
-        return new CustomFeatureFile("the custom features in use", definitions, Map.of());
+        return new CustomFeatureFile("the custom features in use", definitions, Map.of(), List.of());
     }
 
-    /** Describes the mistakes in the order of their lines. */
+    /** Describes these mistakes and the repeated keys in the order of their lines. */
     public List<DriftFinding> findingsFor(List<DefinitionMistake> mistakes) {
-        return mistakes.stream()
+        return Stream.concat(repeatedKeys.stream(), mistakes.stream())
                 .sorted(Comparator.comparingInt(mistake -> lineOf(mistake.place())))
                 .map(mistake -> new DriftFinding(
                         "invalid-definition", describe(mistake.place()), mistake.detail(), remedyFor(mistake)))

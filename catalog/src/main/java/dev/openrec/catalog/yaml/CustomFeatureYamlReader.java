@@ -11,10 +11,13 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.custom.CustomFeatureDefinitions;
+import dev.openrec.core.custom.DefinitionMistake;
 import dev.openrec.core.message.Strings;
 import java.io.ByteArrayInputStream;
 import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -44,6 +47,7 @@ public final class CustomFeatureYamlReader {
 
     private final String name;
     private final Map<JsonPointer, Integer> lines = new HashMap<>();
+    private final List<DefinitionMistake> repeatedKeys = new ArrayList<>();
 
     private CustomFeatureYamlReader(String name) {
         this.name = name;
@@ -59,7 +63,7 @@ public final class CustomFeatureYamlReader {
     public static CustomFeatureFile read(String name, byte[] bytes) {
         CustomFeatureYamlReader reader = new CustomFeatureYamlReader(name);
         JsonNode json = reader.toJson(reader.compose(bytes), JsonPointer.empty(), 0);
-        return new CustomFeatureFile(name, new CustomFeatureDefinitions(json), reader.lines);
+        return new CustomFeatureFile(name, new CustomFeatureDefinitions(json), reader.lines, reader.repeatedKeys);
     }
 
     private Node compose(byte[] bytes) {
@@ -101,9 +105,12 @@ public final class CustomFeatureYamlReader {
         } else if (node instanceof MappingNode mapping) {
             ObjectNode object = JsonNodeFactory.instance.objectNode();
             for (NodeTuple member : mapping.getValue()) {
-                if (!(member.getKeyNode() instanceof ScalarNode key) || object.has(key.getValue())) {
-                    throw unreadable("a key is repeated, or is not a single word,"
+                if (!(member.getKeyNode() instanceof ScalarNode key)) {
+                    throw unreadable("a key is a list or a mapping"
                             + placeOf(member.getKeyNode().getStartMark()));
+                } else if (object.has(key.getValue())) {
+                    reportRepeated(key, place);
+                    continue;
                 }
                 JsonPointer ofMember = place.appendProperty(key.getValue());
                 lines.put(ofMember, lineOf(key));
@@ -114,6 +121,18 @@ public final class CustomFeatureYamlReader {
         return node.getTag().equals(Tag.NULL)
                 ? NullNode.instance
                 : TextNode.valueOf(Strings.asStored(((ScalarNode) node).getValue()));
+    }
+
+    private void reportRepeated(ScalarNode key, JsonPointer mapping) {
+        // The repeat has no place in the tree, so its line is kept under a place of its own.
+        JsonPointer place = mapping.appendProperty("repeat " + repeatedKeys.size());
+        lines.put(place, lineOf(key));
+        repeatedKeys.add(new DefinitionMistake(
+                place,
+                "the key " + Strings.quote(key.getValue()) + " is repeated",
+                "Write it once. Several values go in a list, as in type: [click, buy].",
+                null,
+                List.of()));
     }
 
     private static int lineOf(Node node) {

@@ -43,6 +43,7 @@ class CustomFeatureYamlTest {
                   - {name: c, entity: shop, op: percentile, of: item, k: 3}
                   - {name: event_count, entity: user, op: last, of: item, half_life: 1d}
                   - {name: d, entity: user, op: ratio, of: [event_cuont, preferred_categories]}
+                  - {name: e, entity: user, op: ratio, of: [a, a], where: {type: click, type: buy}}
                 """))
                 .containsExactlyInAnyOrder(
                         "line 2: an entity has one field, or two different fields. Remove a field.",
@@ -59,7 +60,8 @@ class CustomFeatureYamlTest {
                         "line 13: the entity user already has a feature event_count. Choose another name.",
                         "line 13: last takes no half_life. Remove it, or use one of count, sum.",
                         "line 14: there is no user feature \"event_cuont\". The nearest is event_count.",
-                        "line 14: preferred_categories lists values, and is not a number. Name two numeric features.");
+                        "line 14: preferred_categories lists values, and is not a number. Name two numeric features.",
+                        "line 15: the key \"type\" is repeated. Write it once. Several values go in a list, as in type: [click, buy].");
     }
 
     @ParameterizedTest
@@ -149,8 +151,8 @@ class CustomFeatureYamlTest {
         Map.of(
                         "features:\n  - {name: a, op: count\n  - {name: b}",
                         "not valid YAML at line 3",
-                        "features:\n  - {name: a, name: b}",
-                        "a key is repeated, or is not a single word, at line 2",
+                        "features:\n  - {[name]: a}",
+                        "a key is a list or a mapping at line 2",
                         "# nothing",
                         "it is empty",
                         "features: &all [*all]",

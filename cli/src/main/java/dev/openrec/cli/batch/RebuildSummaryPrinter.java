@@ -13,6 +13,7 @@ import dev.openrec.cli.output.CommandResultPrinter;
 import dev.openrec.cli.output.ConsoleTextBuilder;
 import dev.openrec.cli.output.FollowUpCommandFormatter;
 import dev.openrec.cli.output.HistoryReadSummary;
+import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.history.generation.RebuildGenerationCounts;
@@ -80,6 +81,14 @@ record RebuildSummaryPrinter(RebuildJob job, RebuildReport report, FollowUpComma
         if (!report.pruned().isEmpty()) {
             text.row("Pruned", String.join(", ", report.pruned()));
         }
+        for (EntityKind kind : manifest.kinds()) {
+            if (!kind.isBuiltIn() && counts.events() > 0 && counts.snapshots().getOrDefault(kind.name(), 0L) == 0) {
+                text.note(
+                        "No event counts for the entity " + kind
+                                + ". Check that the events have its fields. In a delimited file, ext.NAME needs import --columns ext.NAME=COLUMN.");
+            }
+        }
+
         if (counts.tied() > 0) {
             text.note("A hash chose between different versions with the same times for "
                     + count(counts.tied(), "record") + ".");

@@ -41,6 +41,13 @@ record CatalogRolloutPrinter(
         plan.changed().forEach(feature -> text.row("Computes", feature.id() + " = " + feature.formula()));
         plan.removed().forEach(feature -> text.row("Drops", feature));
         plan.check().notes().forEach(text::note);
+        if (!adoption.given().isCustomFeatureFile()
+                && plan.before().customFeaturesOrNull() != null
+                && stamp.customFeaturesOrNull() == null) {
+            text.note(
+                    "The stored copy of the custom features is gone or has been changed, so they are dropped. To keep them, give their file to catalog --use.");
+        }
+
         if (plan.readsAllHistory() && plan.hasHistory()) {
             text.note(
                     "These features read other event fields than before, so the stream and the batch jobs read all of history once more.");
@@ -48,7 +55,7 @@ record CatalogRolloutPrinter(
         if (!plan.hasHistory()) {
             text.note(adoption.data().root() + " has no history yet. Is it the folder that your jobs use?");
         }
-        text.line("Roll it out in this order:");
+        text.line(adoption.given().isCustomFeatureFile() ? "Next:" : "Roll it out in this order:");
         List<String> steps = steps();
         for (int i = 0; i < steps.size(); i++) {
             text.line("  " + (i + 1) + ". " + steps.get(i));

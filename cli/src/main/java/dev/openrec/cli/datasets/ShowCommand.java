@@ -57,6 +57,9 @@ public final class ShowCommand extends BaseCommand {
             }
             show(entity, found, server.toString());
         } else {
+            if (generation.name == null) {
+                EntityKindArgument.requireInCatalog(entity.kind(), data());
+            }
             RebuildGeneration chosen = generation.resolve(data());
             EntityKindArgument.requireInGeneration(entity.kind(), chosen);
             note("Reading " + chosen.folder());
@@ -69,7 +72,7 @@ public final class ShowCommand extends BaseCommand {
         byte[] stored = found.orElseThrow(
                 () -> new OpenrecException(
                         "There is no " + what + "."
-                                + (entity.kind().isBuiltIn()
+                                + (entity.kind().isBuiltIn() || !entity.id().contains(":")
                                         ? ""
                                         : " An entity of two fields gets one only once an event passes the filter of one of its features.")));
         SnapshotForDisplay snapshot;

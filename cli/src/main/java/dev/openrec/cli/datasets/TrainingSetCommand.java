@@ -47,14 +47,16 @@ public final class TrainingSetCommand extends BaseCommand {
             names = "--columns",
             paramLabel = "FIELD=COLUMN",
             split = ",",
-            description = "Which column has user, item, session and time, by header name or by position from 1.")
+            description =
+                    "Which column has user, item, session, time or a field of a custom entity, by header name or by position from 1.")
     List<String> columns = new ArrayList<>();
 
     @Option(
             names = "--features",
             paramLabel = "NAME",
             split = ",",
-            description = "Only these features, as in user_event_count,event_ctr,'item_*_7d'. Default: all")
+            description =
+                    "Only these features and profile fields, as in event_ctr,'item_*_7d',user_profile_age. Default: all features")
     List<String> features = new ArrayList<>();
 
     @Mixin

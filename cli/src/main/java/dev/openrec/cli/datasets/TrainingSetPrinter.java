@@ -32,7 +32,7 @@ record TrainingSetPrinter(
         });
         if (report.entities().values().stream()
                 .anyMatch(kind -> kind.named() > 0 && Objects.equals(kind.withEvents(), 0L))) {
-            text.note("If no label of a kind has earlier events, that kind's features are all 0."
+            text.note("If no label of a kind has earlier events, that kind's features are all 0, empty or null."
                     + " Check the ids and times: a label sees a message only from its occurredAt on.");
         }
         if (!report.junk().isEmpty()) {

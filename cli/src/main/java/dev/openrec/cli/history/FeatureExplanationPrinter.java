@@ -35,6 +35,7 @@ record FeatureExplanationPrinter(FeatureExplanation explanation) implements Comm
             Object value,
 
             long eventCount,
+            long eventsBeforeWindow,
             List<EventJson> events) {}
 
     record EventJson(String identity, long time, Map<String, String> fields, String message) {}
@@ -46,7 +47,11 @@ record FeatureExplanationPrinter(FeatureExplanation explanation) implements Comm
         text.row("Formula", json.formula);
         text.row("Value", FeatureValueText.of(json.feature, json.value));
         text.row("Reads", count(json.eventCount, "event"));
-        for (FeatureExplanation.CountedEvent counted : explanation.newestEvents()) {
+        if (json.eventsBeforeWindow > 0) {
+            text.row("Too old", count(json.eventsBeforeWindow, "event") + " before the window");
+        }
+
+        for (FeatureExplanation.CountedEvent counted : explanation.listedEvents()) {
             String id = counted.message().field("eventId");
             text.line("  " + eventSummary(counted.event())
                     + counted.fields().entrySet().stream()
@@ -57,7 +62,8 @@ record FeatureExplanationPrinter(FeatureExplanation explanation) implements Comm
         }
         long unlisted = json.eventCount - json.events.size();
         if (unlisted > 0) {
-            text.paragraph("Not listed: " + count(unlisted, "older event") + ". Raise --limit to see more.");
+            text.paragraph("Not listed: " + count(unlisted, explanation.listsOldest() ? "newer event" : "older event")
+                    + ". Raise --limit to see more.");
         }
     }
 
@@ -72,7 +78,8 @@ record FeatureExplanationPrinter(FeatureExplanation explanation) implements Comm
                 explanation.asOfTime(),
                 explanation.value(),
                 explanation.eventCount(),
-                explanation.newestEvents().stream()
+                explanation.eventsBeforeWindow(),
+                explanation.listedEvents().stream()
                         .map(counted -> new EventJson(
                                 counted.message().mutation().identity(),
                                 counted.event().time(),

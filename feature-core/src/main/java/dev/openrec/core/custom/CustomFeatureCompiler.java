@@ -46,6 +46,7 @@ public final class CustomFeatureCompiler {
 
     private final Map<Declared, Feature.Custom> compiled = new HashMap<>();
     private final Set<JsonPointer> parsedEntries = new HashSet<>();
+    private final Set<String> namesWithUnknownEntity = new HashSet<>();
 
     /** {@code entry} is the place of the feature's entry, or null for a feature of the catalog file. */
     private record Declared(
@@ -186,6 +187,10 @@ public final class CustomFeatureCompiler {
                         "Use up to 128 of a-z, 0-9 and _, beginning with a letter.");
                 return;
             }
+            if (kind == null) {
+                namesWithUnknownEntity.add(full);
+            }
+
             Declared earlier = kind == null
                     ? null
                     : declared.putIfAbsent(kind + "_" + full, new Declared(kind, full, entry.place()));
@@ -216,7 +221,10 @@ public final class CustomFeatureCompiler {
                 .filter(one -> one.kind.equals(kind))
                 .map(Declared::name)
                 .toList();
-        String name = names.isEmpty() ? null : node.oneOf(kind + " feature", names);
+        String name =
+                names.isEmpty() || namesWithUnknownEntity.contains(node.json().asText())
+                        ? null
+                        : node.oneOf(kind + " feature", names);
         if (name == null) {
             return null;
         }

@@ -8,6 +8,7 @@ import dev.openrec.core.feature.OperatorFormula;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
+import dev.openrec.core.operator.SequenceOperator;
 import dev.openrec.core.snapshot.SnapshotForDisplay;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.core.state.AddOrRetract;
@@ -36,7 +37,10 @@ final class FeatureEventCollector {
     private final int limit;
     private final AsOfTime.Now now;
     private final EntityFeatureState state;
-    private final PriorityQueue<CountedEvent> newest = new PriorityQueue<>(OLDEST_FIRST);
+    private final boolean listsOldest;
+    private final Comparator<CountedEvent> order;
+    private final PriorityQueue<CountedEvent> listed;
+    private long eventsPassingFilter;
 
     /** The last as-of time at which each event is read. The as-of time is known only once all events have been seen. */
     private final LongStream.Builder lastTimesRead = LongStream.builder();
@@ -46,6 +50,11 @@ final class FeatureEventCollector {
         this.feature = feature;
         this.inputs = feature.inputsFor(entity.kind());
         this.limit = limit;
+        this.listsOldest = inputs.aggregations().stream()
+                .anyMatch(part -> part.operator() instanceof SequenceOperator sequence
+                        && sequence.end() == SequenceOperator.End.FIRST);
+        this.order = listsOldest ? OLDEST_FIRST : OLDEST_FIRST.reversed();
+        this.listed = new PriorityQueue<>(order.reversed());
         this.now = new AsOfTime.Now(now.getEpochSecond());
         Catalog onlyThisFeature =
                 Catalog.of(catalog.stamp(), Map.of(entity.kind(), List.of(feature)), catalog.projection());
@@ -56,9 +65,13 @@ final class FeatureEventCollector {
         Event event = ((Mutation.OfEvent) projected.mutation()).event();
         state.apply(event, AddOrRetract.ADD);
         long lastTimeRead = inputs.lastTimeReading(event);
-        if (lastTimeRead < now.clock()
+        if (lastTimeRead < 0
                 || (feature instanceof Feature.Preferred preferred
                         && preferred.facet().weightFrom(event) == null)) {
+            return;
+        }
+        eventsPassingFilter++;
+        if (lastTimeRead < now.clock()) {
             return;
         }
         lastTimesRead.add(lastTimeRead);
@@ -66,9 +79,9 @@ final class FeatureEventCollector {
         inputs.fields()
                 .forEach(field ->
                         Optional.ofNullable(field.textIn(event)).ifPresent(text -> fields.put(field.label(), text)));
-        newest.add(new CountedEvent(projected, event, fields));
-        if (newest.size() > limit) {
-            newest.remove();
+        listed.add(new CountedEvent(projected, event, fields));
+        if (listed.size() > limit) {
+            listed.remove();
         }
     }
 
@@ -76,15 +89,18 @@ final class FeatureEventCollector {
         SnapshotForDisplay snapshot = Uncheck.get(() -> SnapshotForDisplay.parse(
                 state.snapshot(now, TilingPolicy.DEFAULT).json()));
         long asOfTime = snapshot.asOfTime();
+        long eventCount = lastTimesRead.build().filter(time -> time >= asOfTime).count();
         return new FeatureExplanation(
                 entity,
                 feature,
                 asOfTime,
                 snapshot.allFeatures().get(feature.name()),
-                lastTimesRead.build().filter(time -> time >= asOfTime).count(),
-                newest.stream()
+                eventCount,
+                eventsPassingFilter - eventCount,
+                listsOldest,
+                listed.stream()
                         .filter(counted -> inputs.lastTimeReading(counted.event()) >= asOfTime)
-                        .sorted(OLDEST_FIRST.reversed())
+                        .sorted(order)
                         .toList());
     }
 }

@@ -20,7 +20,9 @@ import org.jspecify.annotations.Nullable;
  * One feature of one entity, computed from history, with the events that count towards it.
  *
  * @param eventCount how many events pass the feature's filter and lie in its window
- * @param newestEvents the newest of those, up to the requested limit
+ * @param eventsBeforeWindow how many events pass the filter, but are too old for the window
+ * @param listsOldest whether the list starts with the oldest event, as the operator {@code first} does, or with the newest
+ * @param listedEvents the events that count, up to the requested limit
  */
 public record FeatureExplanation(
         EntityRef entity,
@@ -28,7 +30,9 @@ public record FeatureExplanation(
         long asOfTime,
         @Nullable Object value,
         long eventCount,
-        List<CountedEvent> newestEvents) {
+        long eventsBeforeWindow,
+        boolean listsOldest,
+        List<CountedEvent> listedEvents) {
     /** An event that counts, with the value of each field that the feature reads, by the field's name. */
     public record CountedEvent(Message message, Event event, Map<String, String> fields) {}
 

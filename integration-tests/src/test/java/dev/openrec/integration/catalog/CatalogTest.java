@@ -276,7 +276,7 @@ class CatalogTest {
 
         Files.writeString(inUse, TestJson.quoted("{'format':1,'catalogVersion':19,'catalogSha256':'" + hash + "'}"));
         assertThat(sandbox.run("catalog --list").succeeded().out()).contains("clicks");
-        Files.writeString(inUse, TestJson.quoted("{'format':2}"));
+        Files.writeString(inUse, TestJson.quoted("{'format':3}"));
         assertThat(sandbox.run("catalog --list").failed(1, "newer openrec").err())
                 .doesNotContain("delete");
         Files.writeString(inUse, "{");

@@ -181,6 +181,7 @@ class CustomFeaturesIT extends RedisTestBase {
                 .json();
         assertThat(explained.get("formula").asText())
                 .isEqualTo("count(events where type = \"click\", 7d) by category, largest 50");
+        assertThat(explained.get("eventsBeforeWindow").asInt()).isEqualTo(1);
         assertThat(explained.get("value")).isEqualTo(TestJson.parse("{\"camp\":1.0}"));
         assertThat(explained.get("events").findValuesAsText("identity")).containsExactly("event:2");
         assertThat(sandbox.run("explain user ann --feature event_click_count --limit 1")
@@ -236,11 +237,12 @@ class CustomFeaturesIT extends RedisTestBase {
     }
 
     @Test
-    void aColumnOfExtFieldsKeepsItsTextUnlessItHasFormattedNumbers() throws IOException {
-        sandbox.importing(
-                        "user;item;time;shop;dwell;category\nu;i;1700000000;007;1,5;a\nu;j;1700000001;NULL;2;b\n",
-                        "--columns ext.shop=shop,ext.dwell=dwell,ext.c=category")
-                .succeeded();
+    void aColumnOfExtFieldsKeepsItsTextUnlessItIsAnAmbiguousNumber() throws IOException {
+        String rows = "user;item;time;shop;tags;category\nu;i;1700000000;007;3,10;a\nu;j;1700000001;NULL;1.234;b\n";
+        String columns = "--columns ext.shop=shop,ext.tags=tags,ext.c=category";
+
+        sandbox.importing(rows, columns + " --max-rejected 0").failed(1, "could be 1.234 or 1234");
+        sandbox.importing(rows, columns + " --decimal comma").succeeded();
 
         assertThat(sandbox.history("event").stream()
                         .map(line -> TestJson.parse(line)
@@ -248,8 +250,67 @@ class CustomFeaturesIT extends RedisTestBase {
                                 .toString()
                                 .replace('"', '\'')))
                 .containsExactlyInAnyOrder(
-                        "{'shop':'007','dwell':'1.5','c':'a','_openrecItemContext':{'category':'a'}}",
-                        "{'dwell':'2','c':'b','_openrecItemContext':{'category':'b'}}");
+                        "{'shop':'007','tags':'3,10','c':'a','_openrecItemContext':{'category':'a'}}",
+                        "{'tags':'1234','c':'b','_openrecItemContext':{'category':'b'}}");
+    }
+
+    @Test
+    void aFormattedNumberCountsWhereverItIsInItsColumn() throws IOException {
+        use("features: [{name: amount, entity: user, op: sum, of: ext.amount}]");
+        String rows = "user,item,time,amount\n" + "u,i,1700000000,1\n".repeat(600) + "u,i,1700000000,\"1,200.50\"\n";
+
+        sandbox.importing(rows, "--columns ext.amount=amount").succeeded();
+
+        assertThat(sandbox.run("explain user u --feature amount --json")
+                        .json()
+                        .get("value")
+                        .asDouble())
+                .isEqualTo(1800.5);
+    }
+
+    @Test
+    void aBrandWrittenAsAFloatIsOneEntityInRedisAndInATrainingSet() throws IOException {
+        sandbox.run("catalog --use", EXAMPLE).succeeded();
+        String rows = "user,item,type,time,brand\nu,i,buy,%d,17.0\nu,j,buy,%d,17\n".formatted(NOW - 60, NOW - 50);
+        sandbox.importing(rows, "").succeeded();
+        assertThat(sandbox.run("rebuild").succeeded().out()).contains("No event counts for the entity brand");
+
+        sandbox.importing(rows, "--replace --columns ext.brand=brand").succeeded();
+        assertThat(sandbox.run("rebuild").succeeded().out()).doesNotContain("No event counts for the entity brand");
+
+        assertThat(sandbox.run("show brand 17 --json")
+                        .json()
+                        .at("/customFeatures/buys_30d")
+                        .asInt())
+                .isEqualTo(2);
+        Path labels =
+                Files.writeString(sandbox.folder.resolve("labels.csv"), "user,item,time,brand\nu,i," + NOW + ",17.0\n");
+        assertThat(sandbox.run("training-set --to - --features brand_buys_30d --labels", labels)
+                        .succeeded()
+                        .out()
+                        .strip())
+                .matches("(?s).*,17\\.0,2(\\.0)?");
+    }
+
+    @Test
+    void explainListsTheOldestEventsForTheOperatorFirst() throws IOException {
+        importClicks();
+        use("features: [{name: oldest, entity: user, op: first, of: item}]");
+
+        assertThat(sandbox.run("explain user ann --feature oldest --limit 1")
+                        .succeeded()
+                        .out())
+                .contains("on \"tent\"", "2 newer events");
+    }
+
+    @Test
+    void usingACatalogSaysSoIfTheCustomFeaturesAreLost() throws IOException {
+        sandbox.run("catalog --use", EXAMPLE).succeeded();
+        for (Path stored : sandbox.files("catalogs")) {
+            Files.delete(stored);
+        }
+
+        assertThat(sandbox.run("catalog --use built-in").succeeded().out()).contains("so they are dropped");
     }
 
     private Path importClicks() throws IOException {
