@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Runs {@code backfill} on Redis: rewrites the snapshots that are stale, after repairing their users' event sets.
  */
 public record SnapshotRefreshJob(RedisAuditRequest request, Duration olderThan, Scope scope) {
-    /** Selects the entities of these kinds, or of all if there is none, and, unless {@code ids} is null, only those with one of the ids. */
+    /** Selects entities by kind and by id. An empty {@code kinds} means all kinds, and a null {@code ids} means all ids. */
     public record Scope(Set<EntityKind> kinds, @Nullable Set<String> ids) {}
 
     /**

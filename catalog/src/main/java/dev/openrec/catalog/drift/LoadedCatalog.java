@@ -81,7 +81,7 @@ public record LoadedCatalog(String source, ParsedCatalogFile file, byte @Nullabl
                 .toList();
     }
 
-    /** Custom features whose file is lost are not kept, so that a data folder that has lost both files can be repaired. */
+    /** Returns no features if their stored file is lost, so that a folder that has lost its catalog file too can be repaired. */
     private static CustomFeatureFile keptCustomFeatures(FeatureCatalogStore catalogs) {
         return CustomFeatureFile.inUse(
                 catalogs.findCustomFeatures(catalogs.stampInUse()).orElse(CustomFeatureDefinitions.NONE));

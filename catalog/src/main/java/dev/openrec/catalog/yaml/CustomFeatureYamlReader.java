@@ -53,7 +53,7 @@ public final class CustomFeatureYamlReader {
         this.name = name;
     }
 
-    /** Tells a file of custom features from a catalog file. A pipe has no telling name, so the text counts too. */
+    /** Whether this is a file of custom features, and not a catalog file. The text is checked too, since a pipe has no extension. */
     public static boolean recognizes(String name, byte[] bytes) {
         return FILE_NAME.matcher(name).find()
                 || SECTION.matcher(new String(bytes, UTF_8)).find();

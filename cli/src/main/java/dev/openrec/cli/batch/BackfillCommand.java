@@ -133,7 +133,7 @@ public final class BackfillCommand extends RedisBatchCommand {
         return new DayRange(first, to == null ? defaultLast : ArgumentParsers.day("--to", to));
     }
 
-    /** Returns no kind for all of them. A job reads the catalog once it has its lease, since that may change until then. */
+    /** An empty set means all kinds. The job lists them once it has its lease, since the catalog may change until then. */
     private Set<EntityKind> kinds() {
         kinds.forEach(kind -> EntityKindArgument.requireInCatalog(kind, data()));
         return new TreeSet<>(kinds);

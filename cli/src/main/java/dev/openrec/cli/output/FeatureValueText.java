@@ -2,6 +2,7 @@ package dev.openrec.cli.output;
 
 import static dev.openrec.cli.output.HumanReadableFormats.isoTime;
 
+import dev.openrec.core.message.DecimalText;
 import dev.openrec.core.message.EpochTime;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -36,6 +37,6 @@ public final class FeatureValueText {
         BigDecimal exact = BigDecimal.valueOf(value);
         BigDecimal rounded =
                 Math.abs(value) < 1 ? exact.round(new MathContext(4)) : exact.setScale(4, RoundingMode.HALF_UP);
-        return rounded.stripTrailingZeros().toPlainString();
+        return DecimalText.plain(rounded);
     }
 }

@@ -62,7 +62,7 @@ record FeatureNamePatterns(Catalog catalog, List<String> patterns) {
                     matches(pattern).stream().map(Candidate::kind).collect(Collectors.toSet());
             for (EntityKind kind : kinds) {
                 boolean isUsual =
-                        ProfileField.typeOf(kind).isPresent() && !EventColumnFinder.leavesOut(userColumns, kind.name());
+                        kind.profileType().isPresent() && !EventColumnFinder.leavesOut(userColumns, kind.name());
                 (kinds.size() == 1 || isUsual ? required : optional)
                         .addAll(EntityKeyFields.of(kind, catalog).labelFields());
             }

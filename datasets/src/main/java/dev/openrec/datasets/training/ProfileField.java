@@ -3,7 +3,6 @@ package dev.openrec.datasets.training;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.ValueType;
 import dev.openrec.core.message.DecimalText;
-import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.MessageSchema;
@@ -19,7 +18,7 @@ record ProfileField(String name, MessageSchema.Shape shape) implements Serializa
 
     /** Returns the fields that OpenRec's services know, except the id. Other kinds of entity have no profile. */
     static List<ProfileField> knownFor(EntityKind kind) {
-        return typeOf(kind).stream()
+        return kind.profileType().stream()
                 .flatMap(type -> MessageSchema.of(type).stream())
                 .filter(field -> !field.name().equals("id"))
                 .map(field -> new ProfileField(field.name(), field.shape()))
@@ -29,14 +28,10 @@ record ProfileField(String name, MessageSchema.Shape shape) implements Serializa
     /** Returns the member of {@code extFields} that a name such as {@code item_profile_ext.brand} asks for. */
     static Optional<ProfileField> extMemberIn(String column, EntityKind kind) {
         String prefix = kind + "_" + PREFIX;
-        return typeOf(kind)
+        return kind.profileType()
                 .filter(type -> column.startsWith(prefix) && !column.contains("*"))
                 .flatMap(type -> MessageSchema.extMemberIn(column.substring(prefix.length())))
                 .map(member -> new ProfileField(MessageSchema.EXT_PREFIX + member, MessageSchema.Shape.TEXT));
-    }
-
-    static Optional<EntityType> typeOf(EntityKind kind) {
-        return EntityType.fromLabel(kind.name()).filter(type -> type != EntityType.EVENT);
     }
 
     /** Returns a name such as {@code profile_register_time}. */
@@ -57,10 +52,7 @@ record ProfileField(String name, MessageSchema.Shape shape) implements Serializa
     @Nullable
     Object valueIn(Message profile) {
         return switch (shape) {
-            case TEXT, BOOLEAN ->
-                name.startsWith(MessageSchema.EXT_PREFIX)
-                        ? profile.extField(name.substring(MessageSchema.EXT_PREFIX.length()))
-                        : profile.field(name);
+            case TEXT, BOOLEAN -> profile.fieldOrExtMember(name);
             case TIME -> EpochTime.seconds(profile.field(name));
             case INTEGER -> DecimalText.whole(profile.field(name));
             case TEXT_ARRAY -> profile.listField(name);

@@ -3,10 +3,12 @@ package dev.openrec.core.feature;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,11 @@ public record EntityKind(@JsonValue String name) implements Serializable, Compar
     /** Writes the kind as part of a key. Stored state depends on these bytes. */
     public ByteWriter writeTo(ByteWriter out) {
         return isBuiltIn() ? out.tag(tag()) : out.tag(CUSTOM_TAG).text(name);
+    }
+
+    /** Returns the type of the messages that hold this kind's profiles. Only users and items have profiles. */
+    public Optional<EntityType> profileType() {
+        return EntityType.fromLabel(name).filter(type -> type != EntityType.EVENT);
     }
 
     public boolean isBuiltIn() {

@@ -1,5 +1,7 @@
 package dev.openrec.core.feature;
 
+import static java.util.Objects.requireNonNull;
+
 import org.jspecify.annotations.Nullable;
 
 /** The values of one entity's {@link OperatorFormula}s at one time. */
@@ -12,4 +14,9 @@ public interface OperatorValues {
     /** Returns a value of the formula's {@link ValueType}. The formula must be one of the entity's. */
     @Nullable
     Object valueOf(OperatorFormula formula);
+
+    /** Returns the number of a custom entity's events. */
+    default long eventCount() {
+        return ((Double) requireNonNull(valueOf(OperatorFormula.EVENT_COUNT))).longValue();
+    }
 }

@@ -54,9 +54,6 @@ public record ProjectedField(String label, int index) implements FeatureField {
                     ? "e" + identity.substring(EventParser.BY_ID.length())
                     : identity;
         }
-        String written = label.startsWith(MessageSchema.EXT_PREFIX)
-                ? message.extField(label.substring(MessageSchema.EXT_PREFIX.length()))
-                : message.field(label);
-        return requireNonNullElse(normalize(written), "");
+        return requireNonNullElse(normalize(message.fieldOrExtMember(label)), "");
     }
 }

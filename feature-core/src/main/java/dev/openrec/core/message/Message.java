@@ -164,11 +164,13 @@ public final class Message {
         return new LenientJsonFields(envelope.data()).textIfScalar(name);
     }
 
-    /** Returns a member of {@code extFields} as text, or null unless it is a string, number or boolean. */
-    public @Nullable String extField(String name) {
-        return new LenientJsonFields(envelope.data())
-                .within(MessageSchema.EXT_FIELDS)
-                .textIfScalar(name);
+    /** Like {@link #field}, but the name {@code ext.NAME} gives the member {@code NAME} of {@code extFields}. */
+    public @Nullable String fieldOrExtMember(String name) {
+        return name.startsWith(MessageSchema.EXT_PREFIX)
+                ? new LenientJsonFields(envelope.data())
+                        .within(MessageSchema.EXT_FIELDS)
+                        .textIfScalar(name.substring(MessageSchema.EXT_PREFIX.length()))
+                : field(name);
     }
 
     /** Returns a field of the entity as JSON, or null if it is missing or null. */

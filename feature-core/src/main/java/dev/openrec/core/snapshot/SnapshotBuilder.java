@@ -1,14 +1,11 @@
 package dev.openrec.core.snapshot;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKindFeatures;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.feature.FormulaInputs;
 import dev.openrec.core.feature.LifetimeAggregates;
-import dev.openrec.core.feature.OperatorFormula;
 import dev.openrec.core.feature.OperatorValues;
 import dev.openrec.core.feature.TalliesByAction;
 import java.time.Duration;
@@ -89,7 +86,7 @@ public final class SnapshotBuilder {
     /** Builds the snapshot of a custom entity, which has no built-in features and no buckets. */
     public static Snapshot ofCustomEntity(
             Catalog catalog, EntityRef entity, long asOfTime, long lastTime, OperatorValues values, long eventsDigest) {
-        long eventCount = ((Double) requireNonNull(values.valueOf(OperatorFormula.EVENT_COUNT))).longValue();
+        long eventCount = values.eventCount();
         LifetimeAggregates none = new LifetimeAggregates(new TalliesByAction(), 0, lastTime, Map.of(), Map.of());
         JsonByteWriter json = SnapshotTemplate.of(catalog, entity.kind())
                 .write(entity.id(), lastTime, null, new FormulaInputs(asOfTime, none, Map.of(), values))

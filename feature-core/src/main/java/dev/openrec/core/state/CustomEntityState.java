@@ -1,7 +1,5 @@
 package dev.openrec.core.state;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityRef;
@@ -51,7 +49,7 @@ final class CustomEntityState implements EntityFeatureState {
 
     @Override
     public long eventCount() {
-        return ((Double) requireNonNull(operators.valuesAt(0).valueOf(OperatorFormula.EVENT_COUNT))).longValue();
+        return operators.valuesAt(0).eventCount();
     }
 
     @Override

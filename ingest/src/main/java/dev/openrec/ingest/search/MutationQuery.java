@@ -35,8 +35,8 @@ record MutationQuery(
                 event -> entity.id().equals(entity.kind().idIn(event)),
                 entity.kind(),
                 Set.of(entity.id()),
-                EntityType.fromLabel(entity.kind().name())
-                        .filter(type -> type != EntityType.EVENT)
+                entity.kind()
+                        .profileType()
                         .map(type -> new ProfileIdentity(type, entity.id()))
                         .orElse(null),
                 projection);

@@ -42,8 +42,8 @@ final class UnappliedEventDeltas {
     private static final int MAX_BYTES_PER_GROUP = 16 << 20;
 
     /**
-     * So few deltas come from live traffic, whose next updates read many of the same records. Those records are cached,
-     * which would only slow a catch-up down.
+     * Deltas below this size are taken to be live traffic. The records that they read are cached, since the next updates
+     * read many of them again. A catch-up has larger batches, and caching would only slow it down.
      */
     private static final int MAX_BYTES_OF_LIVE_DELTAS = 256 << 10;
 
