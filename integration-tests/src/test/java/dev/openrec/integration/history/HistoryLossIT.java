@@ -114,7 +114,7 @@ class HistoryLossIT extends StreamTestBase {
 
         restore();
         assertThat(fixture.catchUpOn(engine).succeeded().err()).contains("is ahead of the data folder");
-        fixture.assertKeptEveryEvent();
+        fixture.assertKeptEveryRecord();
         assertThat(fixture.clickCount()).isEqualTo(500);
 
         restore();
@@ -313,7 +313,7 @@ class HistoryLossIT extends StreamTestBase {
             stream.await(() -> fixture.clickCount() == 500 && fixture.isAllCommitted());
             stream.signal("TERM");
             assertThat(stream.finish().succeeded().err()).doesNotContain("\tat ");
-            fixture.assertKeptEveryEvent();
+            fixture.assertKeptEveryRecord();
         } finally {
             fixture.close();
             CommandProcess.run(fixture.sandbox.folder, "umount", "-l", disk).succeeded();

@@ -108,7 +108,7 @@ class FlinkClusterIT extends StreamTestBase {
         Await.until(() -> fixture.run("status").out().contains("not running"));
 
         fixture.assertServesItsHistory();
-        fixture.assertKeptEveryEvent();
+        fixture.assertKeptEveryRecord();
         fixture.assertVerifyIsClean();
     }
 

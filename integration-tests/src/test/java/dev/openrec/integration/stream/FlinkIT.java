@@ -83,7 +83,7 @@ class FlinkIT extends StreamTestBase {
         stream.signal("TERM");
         assertThat(stream.finish().succeeded().out()).contains("with everything published");
         fixture.assertVerifyIsClean();
-        fixture.assertKeptEveryEvent();
+        fixture.assertKeptEveryRecord();
     }
 
     @Test
@@ -122,7 +122,7 @@ class FlinkIT extends StreamTestBase {
 
         assertThat(flink("--until-caught-up").finish().succeeded().err()).doesNotContain("Loading generation");
         fixture.assertServesItsHistory();
-        fixture.assertKeptEveryEvent();
+        fixture.assertKeptEveryRecord();
         fixture.assertVerifyIsClean();
         fixture.sendRandom(2);
         fixture.catchUp().succeeded();

@@ -78,7 +78,7 @@ class KafkaFaultsIT extends StreamTestBase {
 
         running.await(() -> fixture.clickCount() == 35 && fixture.isAllCommitted());
         assertThat(running.kill().err()).contains("Kafka has truncated", "again from offset 10");
-        fixture.assertKeptEveryEvent();
+        fixture.assertKeptEveryRecord();
 
         // A stream that was stopped at the time detects the truncation when it starts.
         fixture.sandbox.environment.put("OPENREC_DATA", other.toString());

@@ -41,11 +41,11 @@ class StreamIT extends StreamTestBase {
         JsonNode summary = fixture.catchUp("--json").json();
 
         fixture.assertServesItsHistory();
-        long records = summary.path("records").asLong();
-        assertThat(fixture.sandbox.lines("hive").size()
+        fixture.assertKeptEveryRecord();
+        assertThat(summary.path("records").asLong())
+                .isGreaterThanOrEqualTo(fixture.sandbox.lines("hive").size()
                         + fixture.sandbox.lines("rejected").size())
-                .isEqualTo(records);
-        assertThat(fixture.kafka.committedBy(fixture.group())).isEqualTo(records);
+                .isEqualTo(fixture.kafka.committedBy(fixture.group()));
 
         List<Path> files = fixture.sandbox.files("hive");
         assertThat(fixture.catchUp().succeeded().out()).contains("0 records read", "0 snapshots written");
@@ -219,5 +219,19 @@ class StreamIT extends StreamTestBase {
                         HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
                                 .build(),
                         HttpResponse.BodyHandlers.ofString());
+    }
+
+    @Test
+    void aCheckpointThatRepeatsAnEarlierFileIsNotTakenForLostHistory() throws Exception {
+        for (int sending = 0; sending < 2; sending++) {
+            fixture.send("event", fixture.clicks(0, 1));
+            fixture.catchUp().succeeded();
+        }
+        assertThat(fixture.sandbox.files("hive")).hasSize(1);
+
+        fixture.loseState();
+
+        assertThat(fixture.catchUp("--json").json().path("records").asLong()).isZero();
+        assertThat(fixture.clickCount()).isEqualTo(1);
     }
 }

@@ -68,7 +68,7 @@ class StreamKillIT extends StreamTestBase {
                         .distinct()
                         .count())
                 .isEqualTo(17_434);
-        fixture.assertKeptEveryEvent();
+        fixture.assertKeptEveryRecord();
         Set<String> sent = fixture.records("event").stream()
                 .map(record -> record.substring(record.indexOf('=') + 1))
                 .collect(Collectors.toSet());

@@ -188,14 +188,21 @@ public final class StreamFixture implements AutoCloseable {
         }
     }
 
-    /** Asserts that every record of the event topic is in history or among the rejected records. */
-    public void assertKeptEveryEvent() throws IOException {
-        Set<String> kept = new HashSet<>();
-        history("event").forEach(line -> kept.addAll(TestMessages.originalsOf(line)));
-        (hdfsFolder != null ? HdfsServer.shared().lines(hdfsFolder + "/rejected") : sandbox.lines("rejected"))
-                .forEach(line -> kept.add(TestJson.parse(line).path("record").asText()));
-        assertThat(records("event").stream().map(record -> record.substring(record.indexOf('=') + 1)))
-                .allMatch(kept::contains);
+    /**
+     * Asserts that every record of the topics is in history or among the rejected records. The number of lines may be
+     * lower, because two checkpoints that have the same lines for a day write one file.
+     */
+    public void assertKeptEveryRecord() throws IOException {
+        List<String> rejected =
+                hdfsFolder != null ? HdfsServer.shared().lines(hdfsFolder + "/rejected") : sandbox.lines("rejected");
+        for (String type : List.of("user", "item", "event")) {
+            Set<String> kept = new HashSet<>();
+            history(type).forEach(line -> kept.addAll(TestMessages.originalsOf(line)));
+            rejected.forEach(
+                    line -> kept.add(TestJson.parse(line).path("record").asText()));
+            assertThat(records(type).stream().map(record -> record.substring(record.indexOf('=') + 1)))
+                    .allMatch(kept::contains);
+        }
     }
 
     /** Asserts that {@code verify} finds every key matching, with none newer or extra. */

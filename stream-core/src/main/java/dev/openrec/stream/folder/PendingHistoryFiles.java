@@ -59,11 +59,13 @@ public record PendingHistoryFiles(
                 byReason);
     }
 
+    /** Returns the new history files. A file whose lines repeat those of an earlier file has its name, and is not new. */
     List<HistoryFile> commit() throws IOException {
         List<HistoryFile> files = new ArrayList<>();
         for (HistoryAppender.PendingFile pending : history) {
-            pending.file().commit();
-            files.add(pending.committedFile());
+            if (pending.file().commit()) {
+                files.add(pending.committedFile());
+            }
         }
         for (StagedJsonLinesFile.Committable file : rejected) {
             file.commit();
