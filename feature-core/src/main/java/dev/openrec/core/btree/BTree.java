@@ -6,7 +6,9 @@ import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +35,9 @@ public final class BTree {
     private final PageStore store;
 
     private final List<Long> deleted = new ArrayList<>();
+
+    /** The pages in memory, except the root, by number. */
+    private final Map<Long, BTreePage> loaded = new HashMap<>();
 
     /** In a page that is not a leaf, each key is a lower bound of its child's keys. The first key is ignored. */
     private BTreePage root;
@@ -68,7 +73,7 @@ public final class BTree {
     /** The update must not use the tree. */
     public void update(byte[] key, ValueUpdate update) {
         update(root, key, update);
-        if (isOverfull(root) && (!root.isLeaf || root.bytes() > MAX_ONLY_PAGE_BYTES)) {
+        if (isOverfull(root) && (!root.isLeaf || root.size() > MAX_ONLY_PAGE_BYTES)) {
             BTreePage only = root;
             root = BTreePage.empty(/* isLeaf= */ false);
             addChild(root, 0, new byte[0], only);
@@ -76,7 +81,7 @@ public final class BTree {
         }
         while (!root.isLeaf && root.count() == 1) {
             BTreePage only = childOf(root, 0);
-            deleted.add(root.childAt(0));
+            delete(root.childAt(0));
             root = only;
             root.isChanged = true;
         }
@@ -96,10 +101,15 @@ public final class BTree {
     public void save() {
         deleted.forEach(number -> store.write(number, null));
         deleted.clear();
-        saveChildren(root);
+        loaded.forEach((number, page) -> {
+            if (page.isChanged) {
+                store.write(number, page.write(new ByteWriter()));
+            }
+        });
+        loaded.clear();
+
         if (root.isChanged) {
-            ByteWriter header = new ByteWriter(root.bytes() + 16).number(lastPageNumber);
-            store.write(ROOT_PAGE, root.count() == 0 ? null : root.write(header).toBytes());
+            store.write(ROOT_PAGE, root.count() == 0 ? null : root.write(new ByteWriter().number(lastPageNumber)));
             root.isChanged = false;
         }
     }
@@ -113,8 +123,7 @@ public final class BTree {
         BTreePage child = childOf(page, index);
         update(child, key, update);
         if (child.count() == 0) {
-            deleted.add(page.childAt(index));
-            page.children.remove(index);
+            delete(page.childAt(index));
             page.remove(index);
         } else if (isOverfull(child)) {
             splitChild(page, index);
@@ -127,7 +136,7 @@ public final class BTree {
         if (value != null && index < 0) {
             leaf.insert(-index - 1, key, value);
         } else if (value != null) {
-            leaf.replace(index, key, value);
+            leaf.replaceValue(index, value);
         } else if (index >= 0) {
             leaf.remove(index);
         }
@@ -167,7 +176,9 @@ public final class BTree {
         }
         if (index == 0) {
             // Once an earlier child was deleted, this child may hold keys below its own lower bound.
-            parent.replace(0, new byte[0], parent.valueAt(0));
+            byte[] number = parent.valueAt(0);
+            parent.remove(0);
+            parent.insert(0, new byte[0], number);
         }
         addChild(parent, index + 1, bound, upper);
     }
@@ -176,32 +187,19 @@ public final class BTree {
     private void addChild(BTreePage parent, int index, byte[] lowerBound, BTreePage child) {
         parent.insert(
                 index, lowerBound, new ByteWriter().number(++lastPageNumber).toBytes());
-        parent.children.add(index, child);
+        loaded.put(lastPageNumber, child);
         child.isChanged = true;
         root.isChanged = true;
     }
 
-    private void saveChildren(BTreePage parent) {
-        for (int index = 0; index < parent.children.size(); index++) {
-            BTreePage child = parent.children.set(index, null);
-            if (child != null) {
-                saveChildren(child);
-                if (child.isChanged) {
-                    store.write(
-                            parent.childAt(index),
-                            child.write(new ByteWriter(child.bytes() + 1)).toBytes());
-                }
-            }
-        }
+    private void delete(long number) {
+        loaded.remove(number);
+        deleted.add(number);
     }
 
     private BTreePage childOf(BTreePage parent, int index) {
-        BTreePage child = parent.children.get(index);
-        if (child == null) {
-            child = BTreePage.read(requireNonNull(store.read(parent.childAt(index))), 0);
-            parent.children.set(index, child);
-        }
-        return child;
+        return loaded.computeIfAbsent(
+                parent.childAt(index), number -> BTreePage.read(requireNonNull(store.read(number)), 0));
     }
 
     private static int childIndexFor(byte[] key, BTreePage parent) {
@@ -215,6 +213,6 @@ public final class BTree {
     }
 
     private static boolean isOverfull(BTreePage page) {
-        return page.bytes() > (page.isLeaf ? MAX_LEAF_BYTES : MAX_BRANCH_BYTES) && page.count() >= MIN_ENTRIES_TO_SPLIT;
+        return page.size() > (page.isLeaf ? MAX_LEAF_BYTES : MAX_BRANCH_BYTES) && page.count() >= MIN_ENTRIES_TO_SPLIT;
     }
 }

@@ -12,7 +12,7 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class BTreeTest {
     private final Map<Long, byte[]> pages = new HashMap<>();
@@ -31,20 +31,20 @@ class BTreeTest {
     };
 
     @ParameterizedTest
-    @ValueSource(ints = {4, 40, 3000})
-    void agreesWithASortedMapWhileItGrowsAndShrinksToNothing(int longestKey) {
+    @CsvSource({"4, 256", "40, 256", "3000, 256", "40, 2"})
+    void agreesWithASortedMapWhileItGrowsAndShrinksToNothing(int longestKey, int byteValues) {
         Random random = new Random(longestKey);
         NavigableMap<byte[], byte[]> expected = new TreeMap<>(Arrays::compareUnsigned);
         BTree tree = new BTree(store);
         for (int step = 0; step < 30_000 || !expected.isEmpty(); step++) {
-            byte[] probe = randomBytes(random, longestKey);
+            byte[] probe = randomBytes(random, longestKey, byteValues);
             boolean removes =
                     !expected.isEmpty() && random.nextInt(10) < (step / 5000 % 2 == 0 && step < 30_000 ? 2 : 7);
             // Removing from the low end, as a window does, deletes the first child of many pages.
             byte[] key = removes && random.nextBoolean()
                     ? expected.firstKey()
                     : removes ? requireNonNullElse(expected.ceilingKey(probe), probe) : probe;
-            byte[] value = removes || step >= 30_000 ? null : randomBytes(random, 12);
+            byte[] value = removes || step >= 30_000 ? null : randomBytes(random, 12, 256);
             tree.update(key, current -> value);
             expected.compute(key, (same, old) -> value);
             if (random.nextInt(50) == 0) {
@@ -73,9 +73,24 @@ class BTreeTest {
         assertThat(reads).isLessThanOrEqualTo(3);
     }
 
-    private static byte[] randomBytes(Random random, int longest) {
+    @Test
+    void aPageMayBeLargerThan64Kilobytes() {
+        BTree tree = new BTree(store);
+        IntStream.range(0, 7)
+                .forEach(number -> tree.update(new byte[] {(byte) number}, none -> new byte[40_000 + number]));
+        tree.save();
+
+        assertThat(pages).hasSize(1);
+        assertThat(new BTree(store).get(new byte[] {6})).hasSize(40_006);
+    }
+
+    /** With few values for a byte, neighbouring keys share long prefixes. */
+    private static byte[] randomBytes(Random random, int longest, int byteValues) {
         byte[] bytes = new byte[random.nextInt(longest + 1)];
         random.nextBytes(bytes);
+        for (int index = 0; index < bytes.length; index++) {
+            bytes[index] = (byte) Math.floorMod(bytes[index], byteValues);
+        }
         return bytes;
     }
 }
