@@ -277,16 +277,23 @@ public final class LightEngineState {
         byte[] next = VersionedJsonDocuments.write(new CommitMetadata(
                 StateStore.FORMAT, layout, offsets, markerRevision, events.newestCounted(), events.buckets(), loading));
         listener.beforeCommit();
-        do {
-            // The previous commit holds its memory until it is durable.
-            store.awaitDurable();
-            if (!applyPendingDeltas()) {
-                pendingDeltas.saveRemaining();
-            }
-            store.put(StateKeyPrefix.METADATA.start(), next);
-            store.commit();
-        } while (!pendingDeltas.isEmpty());
+        commitWhatFitsInMemory(next);
+        while (!pendingDeltas.isEmpty()) {
+            // While that commit is being written, there is memory for only a few more changes.
+            pendingDeltas.apply(memoryBytes / 2);
+            commitWhatFitsInMemory(next);
+        }
         inputBytes = 0;
+    }
+
+    private void commitWhatFitsInMemory(byte[] metadata) {
+        // The previous commit holds its memory until it is durable.
+        store.awaitDurable();
+        if (!applyPendingDeltas()) {
+            pendingDeltas.saveRemaining();
+        }
+        store.put(StateKeyPrefix.METADATA.start(), metadata);
+        store.commit();
     }
 
     private @Nullable PreviousWinner apply(MessageWithLedgerLookup prepared, Consumer<DirtyKey> onDirty) {

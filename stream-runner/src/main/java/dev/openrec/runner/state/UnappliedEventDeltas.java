@@ -21,8 +21,8 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -66,7 +66,10 @@ final class UnappliedEventDeltas {
     private final Catalog catalog;
     private final int operatorBytes;
 
-    /** Users come first, because applying a user's deltas changes the user counts of items. */
+    /**
+     * Users come first, because applying a user's deltas changes the user counts of items. The inner maps are linked, since
+     * iterating over a plain one would take as long as when it was fullest.
+     */
     private final Map<EntityKind, Map<String, EntityQueue>> queues = new TreeMap<>();
 
     private long bytes;
@@ -110,7 +113,7 @@ final class UnappliedEventDeltas {
                         .mapToInt(ofKind -> ofKind.operators().formulas().size())
                         .max()
                         .orElse(0);
-        catalog.kinds().forEach(kind -> queues.put(kind, new HashMap<>()));
+        catalog.kinds().forEach(kind -> queues.put(kind, new LinkedHashMap<>()));
         store.scan(StateKeyPrefix.PENDING_DELTAS).forEach(this::restore);
     }
 
