@@ -82,9 +82,12 @@ record HotItemBenchmark(Path work, BenchmarkResultTable table) {
             double[] late = new double[ROUNDS];
             // The two alternate, so that the compiler and the database's background work affect both alike.
             for (int round = 0; round < ROUNDS; round++) {
-                int firstEarly = EARLY_EVENT - TIMED_EVENTS_PER_ROUND / 2;
+                // Each round has other users, as the late events do. Otherwise only the early events would find their
+                // users cached.
+                int firstOfNewItem = round * (EARLY_EVENT + TIMED_EVENTS_PER_ROUND);
+                int firstEarly = firstOfNewItem + EARLY_EVENT - TIMED_EVENTS_PER_ROUND / 2;
                 int firstLate = lateEvent + round * TIMED_EVENTS_PER_ROUND;
-                catchUp(messagesOf("new" + round, workload, 0, firstEarly), state);
+                catchUp(messagesOf("new" + round, workload, firstOfNewItem, firstEarly), state);
                 early[round] = microsForEach(
                         messagesOf("new" + round, workload, firstEarly, firstEarly + TIMED_EVENTS_PER_ROUND)
                                 .toList(),
