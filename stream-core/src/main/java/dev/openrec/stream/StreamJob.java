@@ -99,7 +99,7 @@ public final class StreamJob {
      * Runs the stream, and returns whether everything that was read has been published.
      *
      * @param metrics the address at which to serve metrics; null to serve none
-     * @param onAppend receives the history files that each checkpoint writes, and must not block
+     * @param onAppend receives the history files that each checkpoint adds, and must not block
      */
     public boolean run(
             StreamEngine engine,

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * followed by its value.
  */
 final class BTreePage {
-    /** A key without the prefix makes every other key longer, so this limit bounds how much one change grows a page. */
+    /** Inserting a key that lacks the prefix moves the prefix back into every entry. This limit bounds that growth. */
     private static final int MAX_PREFIX_BYTES = 32;
 
     private static final int SPARE_BYTES = 128;
@@ -26,13 +26,16 @@ final class BTreePage {
     private int count;
     private byte[] bytes;
 
-    /** Where each key and each value starts in {@link #bytes}, and where the last value ends. Null until the first change. */
+    /** Where each key and value starts in {@link #bytes}, and where the last ends. Null while that is the stored array. */
     private int @Nullable [] offsets;
 
-    /** Where a stored page has its table of offsets, how wide each offset is, and the position that they count from. */
+    /** The position of the table of offsets in the stored array. */
     private int tableStart;
 
+    /** The number of bytes of each offset in that table. */
     private int offsetWidth;
+
+    /** The position that the table's offsets count from. */
     private int entriesStart;
 
     private BTreePage(boolean isLeaf, byte[] prefix, int count, byte[] bytes) {

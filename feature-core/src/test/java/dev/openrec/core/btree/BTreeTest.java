@@ -31,20 +31,20 @@ class BTreeTest {
     };
 
     @ParameterizedTest
-    @CsvSource({"4, 256", "40, 256", "3000, 256", "40, 2"})
-    void agreesWithASortedMapWhileItGrowsAndShrinksToNothing(int longestKey, int byteValues) {
+    @CsvSource({"4, 1", "40, 1", "3000, 1", "40, 2", "60, 50"})
+    void agreesWithASortedMapWhileItGrowsAndShrinksToNothing(int longestKey, int sparseness) {
         Random random = new Random(longestKey);
         NavigableMap<byte[], byte[]> expected = new TreeMap<>(Arrays::compareUnsigned);
         BTree tree = new BTree(store);
         for (int step = 0; step < 30_000 || !expected.isEmpty(); step++) {
-            byte[] probe = randomBytes(random, longestKey, byteValues);
+            byte[] probe = randomBytes(random, longestKey, sparseness);
             boolean removes =
                     !expected.isEmpty() && random.nextInt(10) < (step / 5000 % 2 == 0 && step < 30_000 ? 2 : 7);
             // Removing from the low end, as a window does, deletes the first child of many pages.
             byte[] key = removes && random.nextBoolean()
                     ? expected.firstKey()
                     : removes ? requireNonNullElse(expected.ceilingKey(probe), probe) : probe;
-            byte[] value = removes || step >= 30_000 ? null : randomBytes(random, 12, 256);
+            byte[] value = removes || step >= 30_000 ? null : randomBytes(random, 12, 1);
             tree.update(key, current -> value);
             expected.compute(key, (same, old) -> value);
             if (random.nextInt(50) == 0) {
@@ -84,12 +84,12 @@ class BTreeTest {
         assertThat(new BTree(store).get(new byte[] {6})).hasSize(40_006);
     }
 
-    /** With few values for a byte, neighbouring keys share long prefixes. */
-    private static byte[] randomBytes(Random random, int longest, int byteValues) {
+    /** One byte in {@code sparseness} is random and the others are 0, so sparse keys share long prefixes. */
+    private static byte[] randomBytes(Random random, int longest, int sparseness) {
         byte[] bytes = new byte[random.nextInt(longest + 1)];
         random.nextBytes(bytes);
         for (int index = 0; index < bytes.length; index++) {
-            bytes[index] = (byte) Math.floorMod(bytes[index], byteValues);
+            bytes[index] = random.nextInt(sparseness) == 0 ? bytes[index] : 0;
         }
         return bytes;
     }

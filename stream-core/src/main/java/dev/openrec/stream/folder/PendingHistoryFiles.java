@@ -59,7 +59,7 @@ public record PendingHistoryFiles(
                 byReason);
     }
 
-    /** Returns the new history files. A file whose lines repeat those of an earlier file has its name, and is not new. */
+    /** Returns the new history files. A file is named by its content, so one that repeats an earlier file is left out. */
     List<HistoryFile> commit() throws IOException {
         List<HistoryFile> files = new ArrayList<>();
         for (HistoryAppender.PendingFile pending : history) {

@@ -53,7 +53,7 @@ public final class CheckpointCommitter {
     private StreamOffsetCheckpoint last;
     private boolean groupCommitFailed;
 
-    /** {@code known} belongs to the engine's state, and gains each history file that a checkpoint writes. */
+    /** {@code known} belongs to the engine's state, and gains each history file that a checkpoint adds. */
     public CheckpointCommitter(
             StreamContext context,
             StreamDataFolder folder,

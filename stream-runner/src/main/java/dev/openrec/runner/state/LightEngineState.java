@@ -279,7 +279,7 @@ public final class LightEngineState {
         listener.beforeCommit();
         commitWhatFitsInMemory(next);
         while (!pendingDeltas.isEmpty()) {
-            // While that commit is being written, there is memory for only a few more changes.
+            // Apply more deltas while the previous commit is written. It still holds its memory, so use less.
             pendingDeltas.apply(memoryBytes / 2);
             commitWhatFitsInMemory(next);
         }

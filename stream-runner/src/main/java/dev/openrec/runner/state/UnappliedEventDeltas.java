@@ -67,8 +67,8 @@ final class UnappliedEventDeltas {
     private final int operatorBytes;
 
     /**
-     * Users come first, because applying a user's deltas changes the user counts of items. The inner maps are linked, since
-     * iterating over a plain one would take as long as when it was fullest.
+     * Users come first, because applying a user's deltas changes the user counts of items. The inner maps are linked,
+     * because a HashMap never shrinks its table, and iterating over it would stay slow after a catch-up.
      */
     private final Map<EntityKind, Map<String, EntityQueue>> queues = new TreeMap<>();
 
