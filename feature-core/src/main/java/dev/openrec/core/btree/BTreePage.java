@@ -138,7 +138,8 @@ final class BTreePage {
             starts = Arrays.copyOf(starts, 2 * starts.length);
             offsets = starts;
         }
-        System.arraycopy(starts, 2 * index, starts, 2 * index + 2, 2 * (count++ - index) + 1);
+        System.arraycopy(starts, 2 * index, starts, 2 * index + 2, 2 * (count - index) + 1);
+        count++;
         starts[2 * index + 1] = starts[2 * index];
         int keyLength = key.length - prefix.length;
         resize(2 * index + 1, keyLength + value.length);
@@ -156,7 +157,8 @@ final class BTreePage {
         int[] starts = changeableOffsets();
         starts[2 * index + 1] = starts[2 * index];
         resize(2 * index + 1, 0);
-        System.arraycopy(starts, 2 * index + 2, starts, 2 * index, 2 * (--count - index) + 1);
+        count--;
+        System.arraycopy(starts, 2 * index + 2, starts, 2 * index, 2 * (count - index) + 1);
     }
 
     /** Moves the later half of the entries to a new page. */
