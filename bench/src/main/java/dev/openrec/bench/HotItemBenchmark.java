@@ -82,8 +82,8 @@ record HotItemBenchmark(Path work, BenchmarkResultTable table) {
             double[] late = new double[ROUNDS];
             // The two alternate, so that the compiler and the database's background work affect both alike.
             for (int round = 0; round < ROUNDS; round++) {
-                // Each round has other users, as the late events do. Otherwise only the early events would find their
-                // users cached.
+                // Each round uses different users, so that early events find no more of them cached than late events
+                // do.
                 int firstOfNewItem = round * (EARLY_EVENT + TIMED_EVENTS_PER_ROUND);
                 int firstEarly = firstOfNewItem + EARLY_EVENT - TIMED_EVENTS_PER_ROUND / 2;
                 int firstLate = lateEvent + round * TIMED_EVENTS_PER_ROUND;

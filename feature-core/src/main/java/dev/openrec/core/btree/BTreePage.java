@@ -26,7 +26,10 @@ final class BTreePage {
     private int count;
     private byte[] bytes;
 
-    /** Where each key and value starts in {@link #bytes}, and where the last ends. Null while that is the stored array. */
+    /**
+     * Entry {@code i} has its key at offset {@code 2 * i} and its value at offset {@code 2 * i + 1}. One more offset marks
+     * the end. This is null while {@link #bytes} is still the stored array.
+     */
     private int @Nullable [] offsets;
 
     /** The position of the table of offsets in the stored array. */

@@ -279,7 +279,7 @@ public final class LightEngineState {
         listener.beforeCommit();
         commitWhatFitsInMemory(next);
         while (!pendingDeltas.isEmpty()) {
-            // Apply more deltas while the previous commit is written. It still holds its memory, so use less.
+            // Apply more deltas while the previous commit is being written, within the memory that it leaves.
             pendingDeltas.apply(memoryBytes / 2);
             commitWhatFitsInMemory(next);
         }
