@@ -54,24 +54,17 @@ class BesideLiveJobIT extends StreamTestBase {
         stream.await(() -> fixture.eventCount("user:{h0}") > LIFETIME_TICKS / HOT_USERS
                 && !fixture.sandbox.files("hive/user").isEmpty());
         Future<Integer> deletionsSeen = threads.submit(this::watchForRegressions);
-        long newer = 0;
 
         for (int repetition = 0; repetition < 3; repetition++) {
-            for (String job : JOBS) {
-                JsonNode summary = fixture.run(job + " --json").json();
-                for (String fault : FAULT_COUNTS_BY_JOB.getOrDefault(job, List.of())) {
-                    assertThat(summary.at(fault).asLong(-1))
-                            .as("%s in %s", fault, summary)
-                            .isZero();
-                }
-                newer += summary.path("newer").asLong();
-            }
+            JOBS.forEach(this::runWithoutFaults);
         }
+        // Right after a checkpoint, Redis may equal history. So the backfill is repeated until it meets a newer key.
+        stream.await(() -> runWithoutFaults(JOBS.get(0)).path("newer").asLong() > 0);
         running.set(false);
 
         load.get();
         assertThat(deletionsSeen.get()).isPositive();
-        assertThat(newer).isPositive();
+
         stream.signal("TERM");
         assertThat(stream.finish().succeeded().err()).doesNotContain("Paused");
         fixture.catchUp().succeeded();
@@ -135,6 +128,17 @@ class BesideLiveJobIT extends StreamTestBase {
             assertThat(fixture.sandbox.run(job).succeeded().out()).contains("The stream ended without a checkpoint");
         }
         assertThat(fixture.clickCount()).isEqualTo(3);
+    }
+
+    /** Runs a job, asserts that it reports no fault, and returns its summary. */
+    private JsonNode runWithoutFaults(String job) {
+        JsonNode summary = fixture.run(job + " --json").json();
+        for (String fault : FAULT_COUNTS_BY_JOB.getOrDefault(job, List.of())) {
+            assertThat(summary.at(fault).asLong(-1))
+                    .as("%s in %s", fault, summary)
+                    .isZero();
+        }
+        return summary;
     }
 
     private Void sendLoad() throws Exception {
