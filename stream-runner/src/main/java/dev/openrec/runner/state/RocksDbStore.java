@@ -8,8 +8,6 @@ import dev.openrec.stream.runtime.LocalStateFolder;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.stream.state.ParallelTasks;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -39,7 +37,7 @@ import org.rocksdb.Status;
 public final class RocksDbStore implements DurableKeyValueStore {
     private static final long CACHE_BYTES = 64 << 20;
     private static final int MIN_ENTRIES_FOR_ASYNC_COMMIT = 10_000;
-    private static final int PREFETCH_BUFFER_BYTES = 256 << 10;
+
     private static final double BLOOM_BITS_PER_KEY = 10;
 
     private final Path folder;
@@ -166,10 +164,7 @@ public final class RocksDbStore implements DurableKeyValueStore {
         }
     }
 
-    /**
-     * Reads the range's files into the page cache, in the background. RocksDB drops a new SST file from that cache, and
-     * would then fetch it from the disk one block at a time.
-     */
+    /** Reads the range's files into the page cache, in the background. */
     @Override
     public void prefetch(byte[] from, byte[] to) {
         List<Path> files = db.getLiveFilesMetaData().stream()
@@ -180,11 +175,8 @@ public final class RocksDbStore implements DurableKeyValueStore {
                 .toList();
         // A failure, such as for a file that compaction has deleted, only ends the prefetch.
         var unused = ParallelTasks.start(() -> {
-            ByteBuffer buffer = ByteBuffer.allocateDirect(PREFETCH_BUFFER_BYTES);
             for (Path file : files) {
-                try (FileChannel in = FileChannel.open(file)) {
-                    while (in.read(buffer.clear()) > 0) {}
-                }
+                SstFileIngester.readIntoPageCache(file);
             }
             return files;
         });

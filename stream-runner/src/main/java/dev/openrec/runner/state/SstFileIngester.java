@@ -6,6 +6,8 @@ import dev.openrec.stream.state.DurableKeyValueStore.Entry;
 import dev.openrec.stream.state.DurableKeyValueStore.SortedRun;
 import dev.openrec.stream.state.ParallelTasks;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -25,6 +27,7 @@ import org.rocksdb.SstFileWriter;
  */
 record SstFileIngester(Path folder, Options options, Function<RocksDBException, OpenrecException> onFailure) {
     private static final String LOAD_FOLDER = "loading";
+    private static final int READ_BUFFER_BYTES = 256 << 10;
 
     /** Writes one file, which RocksDB ingests atomically. */
     void ingestChanges(RocksDB db, List<Entry> changes) throws IOException, RocksDBException {
@@ -43,6 +46,7 @@ record SstFileIngester(Path folder, Options options, Function<RocksDBException, 
             }
             writer.finish();
         }
+        readIntoPageCache(file);
         ingest(db, List.of(file.toString()));
     }
 
@@ -58,6 +62,17 @@ record SstFileIngester(Path folder, Options options, Function<RocksDBException, 
             }
         } finally {
             deleteLoadFolder();
+        }
+    }
+
+    /**
+     * An {@link SstFileWriter} drops its file from the operating system's page cache. Reading the file back at once is much
+     * faster than fetching it from the disk one block at a time.
+     */
+    static void readIntoPageCache(Path file) throws IOException {
+        ByteBuffer buffer = ByteBuffer.allocate(READ_BUFFER_BYTES);
+        try (FileChannel in = FileChannel.open(file)) {
+            while (in.read(buffer.clear()) > 0) {}
         }
     }
 
