@@ -1,9 +1,14 @@
 package dev.openrec.core;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.EventProjection;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Mutation;
 import dev.openrec.testkit.TestJson;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -29,6 +34,19 @@ class OperatorExamplesTest {
                 .isEqualTo("['z','y','x']");
         assertThat(valueOf("'op':'top','of':'item','k':2", events)).isEqualTo("['z','x']");
         assertThat(valueOf("'op':'count','by':'item','k':2", events)).isEqualTo("{'z':2,'x':1}");
+    }
+
+    @Test
+    void onlyAnEventThatAListMayHoldKeepsItsIdentity() {
+        String last = "'op':'last','of':'item','k':9,'where':{'ext.tag':'%s'}";
+        String tagged = click("some-id", "x", NOW, ",'extFields':{'tag':'t'}");
+        EventProjection listing = catalogWith(last.formatted("t")).projection();
+        EventProjection other = catalogWith(last.formatted("other")).projection();
+        Message message = Message.parseValidated(tagged.getBytes(UTF_8), EntityType.EVENT);
+
+        assertThat(fieldsOf(listing.apply(message))).anyMatch(text -> text.endsWith("some-id"));
+        assertThat(fieldsOf(other.apply(message))).containsExactlyInAnyOrder("t", "");
+        assertThat(listing.layout()).isNotEqualTo(other.layout());
     }
 
     @Test
@@ -123,10 +141,17 @@ class OperatorExamplesTest {
                 .formatted(id, item, time, moreFields));
     }
 
-    private static String valueOf(String keys, List<String> events) {
-        Catalog catalog = SimpleEngines.withCustomFeatures(
+    private static List<String> fieldsOf(Message message) {
+        return ((Mutation.OfEvent) message.mutation()).event().custom().values();
+    }
+
+    private static Catalog catalogWith(String keys) {
+        return SimpleEngines.withCustomFeatures(
                 TestJson.parse(TestJson.quoted("{'features':[{'name':'f','entity':'user'," + keys + "}]}")));
-        return SimpleEngines.streamed(catalog, events, new AsOfTime.Fixed(NOW)).stream()
+    }
+
+    private static String valueOf(String keys, List<String> events) {
+        return SimpleEngines.streamed(catalogWith(keys), events, new AsOfTime.Fixed(NOW)).stream()
                 .filter(snapshot -> snapshot.contains("\"entityType\":\"user\""))
                 .map(snapshot -> snapshot.replaceAll(
                                 ".*\"customFeatures\":\\{\"f\":|},\"recentEventTimeCounts.*|\\.0\\b", "")

@@ -9,6 +9,7 @@ import dev.openrec.core.catalog.CatalogWarnings;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.CustomEntity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EventFilter;
 import dev.openrec.core.feature.EventProjection;
 import dev.openrec.core.feature.Feature;
 import dev.openrec.core.feature.FeatureField;
@@ -109,10 +110,15 @@ public final class CustomFeatureCompiler {
                         .map(feature -> feature.inputsFor(entity.kind()))
                         .toList()))
                 .toList();
+        List<EventFilter> orderedEvents = EventFilter.usedBy(declared.values().stream()
+                .filter(compiled::containsKey)
+                .flatMap(one ->
+                        requireNonNull(compiled.get(one)).inputsFor(new EntityKind(one.kind)).aggregations().stream())
+                .filter(aggregation -> aggregation.identity() != null));
         return Catalog.of(
                 base.stamp().withCustomFeatures(definitions.sha256()),
                 features,
-                new EventProjection(fields.projected(), withFilters));
+                new EventProjection(fields.projected(), withFilters, orderedEvents));
     }
 
     private List<DefinitionNode> entriesIn(DefinitionNode features) {

@@ -3,7 +3,6 @@ package dev.openrec.core.feature;
 import dev.openrec.core.message.Event;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -29,24 +28,18 @@ public record CustomEntity(EntityKind kind, List<FeatureField> fields, List<Even
      * fields. Otherwise every pair that was merely shown would get a snapshot of zeros, and such pairs are most of all keys.
      */
     public CustomEntity withFeatures(List<OperatorFormula> formulas) {
-        List<EventFilter> used = formulas.stream()
-                .flatMap(formula -> formula.aggregations().stream())
-                .map(Expression.Aggregation::filter)
-                .distinct()
-                .sorted(Comparator.comparing(EventFilter::toString))
-                .toList();
-        return fields.size() == 1 || used.contains(EventFilter.ALL) ? this : new CustomEntity(kind, fields, used);
+        return fields.size() == 1
+                ? this
+                : new CustomEntity(
+                        kind,
+                        fields,
+                        EventFilter.usedBy(formulas.stream().flatMap(formula -> formula.aggregations().stream())));
     }
 
     /** Returns null if the event names no entity of this kind. */
     @Nullable
     String idIn(Event event) {
-        for (EventFilter filter : filters) {
-            if (filter.matches(event)) {
-                return idFrom(field -> field.textIn(event));
-            }
-        }
-        return null;
+        return EventFilter.anyMatches(filters, event) ? idFrom(field -> field.textIn(event)) : null;
     }
 
     /** Returns the fields that decide which entity an event names. */

@@ -42,6 +42,16 @@ public record EventFilter(List<Condition> conditions) implements Serializable {
                 : new EventFilter(List.of(new Condition(EventField.TYPE, Set.copyOf(actions.names()))));
     }
 
+    /** Returns the aggregations' filters without repeats and in a fixed order, or only {@link #ALL} if it is among them. */
+    public static List<EventFilter> usedBy(Stream<Expression.Aggregation> aggregations) {
+        List<EventFilter> used = aggregations
+                .map(Expression.Aggregation::filter)
+                .distinct()
+                .sorted(Comparator.comparing(EventFilter::toString))
+                .toList();
+        return used.contains(ALL) ? List.of(ALL) : used;
+    }
+
     public EventFilter and(EventFilter other) {
         return new EventFilter(
                 Stream.concat(conditions.stream(), other.conditions.stream()).toList());
@@ -55,6 +65,15 @@ public record EventFilter(List<Condition> conditions) implements Serializable {
             }
         }
         return true;
+    }
+
+    static boolean anyMatches(List<EventFilter> filters, Event event) {
+        for (EventFilter filter : filters) {
+            if (filter.matches(event)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     Stream<FeatureField> fields() {

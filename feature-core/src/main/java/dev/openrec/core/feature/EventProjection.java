@@ -12,18 +12,21 @@ import java.util.Optional;
 
 /**
  * What a catalog's custom features need of each event message: further fields, and the ids of custom entities. Every
- * message passes through it before its event is stored or counted. Stored events are valid only for one projection.
+ * message passes through it before its event is stored or counted.  Stored events are valid only for one projection.
+ *
+ * @param orderedEvents an event gets its {@linkplain ProjectedField#IDENTITY identity} only if it passes one of these
+ *     filters, since an identity is long and does not compress
  */
-public record EventProjection(List<ProjectedField> fields, List<CustomEntity> entities) implements Serializable {
-    public static final EventProjection NONE = new EventProjection(List.of(), List.of());
+public record EventProjection(List<ProjectedField> fields, List<CustomEntity> entities, List<EventFilter> orderedEvents)
+        implements Serializable {
+    public static final EventProjection NONE = new EventProjection(List.of(), List.of(), List.of());
 
     /** Returns the message with these fields and ids in its event. A user or an item is returned as it is. */
     public Message apply(Message message) {
         if (isEmpty() || !(message.mutation() instanceof Mutation.OfEvent mutation)) {
             return message;
         }
-        List<String> values = new ArrayList<>(fields.size());
-        fields.forEach(field -> values.add(field.readFrom(message)));
+        List<String> values = valuesIn(message, /* withIdentity= */ false);
         Event withValues = mutation.event().withCustom(new CustomEventFields(values, List.of()));
         List<Map.Entry<String, String>> ids = new ArrayList<>(entities.size());
         for (CustomEntity entity : entities) {
@@ -32,7 +35,9 @@ public record EventProjection(List<ProjectedField> fields, List<CustomEntity> en
                 ids.add(Map.entry(entity.kind().name(), id));
             }
         }
-        return message.withCustom(new CustomEventFields(values, ids));
+        boolean isOrdered = EventFilter.anyMatches(orderedEvents, withValues);
+        return message.withCustom(
+                new CustomEventFields(isOrdered ? valuesIn(message, /* withIdentity= */ true) : values, ids));
     }
 
     /** Returns empty for a built-in kind. */
@@ -42,7 +47,17 @@ public record EventProjection(List<ProjectedField> fields, List<CustomEntity> en
 
     /** Returns a text that is equal for equal projections, and is empty for {@link #NONE}. It is stored with the events. */
     public String layout() {
-        return isEmpty() ? "" : fields.stream().map(ProjectedField::label).toList() + " " + entities;
+        return isEmpty()
+                ? ""
+                : fields.stream().map(ProjectedField::label).toList() + " " + entities + " " + orderedEvents;
+    }
+
+    private List<String> valuesIn(Message message, boolean withIdentity) {
+        List<String> values = new ArrayList<>(fields.size());
+        for (ProjectedField field : fields) {
+            values.add(withIdentity || !field.label().equals(ProjectedField.IDENTITY) ? field.readFrom(message) : "");
+        }
+        return values;
     }
 
     private boolean isEmpty() {

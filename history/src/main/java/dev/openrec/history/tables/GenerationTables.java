@@ -30,7 +30,7 @@ public record GenerationTables(
         List<GenerationBucket> buckets)
         implements Serializable {
     /** Raise this with any change to which messages are valid, which mutation wins, or what the ledger stores. */
-    public static final int RULES = 4;
+    public static final int RULES = 5;
 
     public static GenerationTables empty(int buckets) {
         return new GenerationTables(
