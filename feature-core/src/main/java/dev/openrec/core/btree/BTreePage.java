@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The sorted entries of one page of a {@link BTree}. A stored page is searched in place, and is copied only at its first
- * change. It consists of a header, the prefix that all of its keys share, a table of offsets, and then the rest of each key
- * followed by its value.
+ * change. It consists of a header, the prefix that all of its keys share, a table of offsets, and then the entries. An entry
+ * is the rest of its key, with that length in front, followed by its value.
  */
 final class BTreePage {
     /** Inserting a key that lacks the prefix moves the prefix back into every entry. This limit bounds that growth. */
@@ -26,10 +26,7 @@ final class BTreePage {
     private int count;
     private byte[] bytes;
 
-    /**
-     * Entry {@code i} has its key at offset {@code 2 * i} and its value at offset {@code 2 * i + 1}. One more offset marks
-     * the end. This is null while {@link #bytes} is still the stored array.
-     */
+    /** The start of each entry, and then the end of the last. This is null while {@link #bytes} is still the stored array. */
     private int @Nullable [] offsets;
 
     /** The position of the table of offsets in the stored array. */
@@ -60,19 +57,19 @@ final class BTreePage {
         BTreePage page = new BTreePage(in.flag(), requireNonNull(in.sized()), (int) in.number(), stored);
         page.offsetWidth = in.tag();
         page.tableStart = in.position();
-        page.entriesStart = page.tableStart + page.offsetWidth * (2 * page.count + 1);
+        page.entriesStart = page.tableStart + page.offsetWidth * (page.count + 1);
         return page;
     }
 
     /** Returns the stored form, after the bytes that {@code header} already has. */
     byte[] write(ByteWriter header) {
         int[] starts = changeableOffsets();
-        int end = starts[2 * count];
+        int end = starts[count];
         int width = end <= Character.MAX_VALUE ? Character.BYTES : Integer.BYTES;
         header.flag(isLeaf).sized(prefix).number(count).tag(width);
-        ByteBuffer stored = ByteBuffer.allocate(header.size() + width * (2 * count + 1) + end)
-                .put(header.toBytes());
-        for (int index = 0; index <= 2 * count; index++) {
+        ByteBuffer stored =
+                ByteBuffer.allocate(header.size() + width * (count + 1) + end).put(header.toBytes());
+        for (int index = 0; index <= count; index++) {
             if (width == Character.BYTES) {
                 stored.putChar((char) starts[index]);
             } else {
@@ -88,12 +85,12 @@ final class BTreePage {
 
     /** Returns roughly the size of the stored form. */
     int size() {
-        return offset(2 * count) - offset(0) + 2 * count * Character.BYTES;
+        return offset(count) - offset(0) + count * Character.BYTES;
     }
 
     /** Returns what {@link Arrays#binarySearch(int[], int)} would. */
     int search(byte[] key) {
-        int prefixOrder = Arrays.compareUnsigned(prefix, 0, prefix.length, key, 0, Math.min(key.length, prefix.length));
+        int prefixOrder = compare(prefix, 0, prefix.length, key, 0, Math.min(key.length, prefix.length));
         if (prefixOrder != 0) {
             return prefixOrder > 0 ? -1 : -count - 1;
         }
@@ -101,8 +98,8 @@ final class BTreePage {
         int high = count - 1;
         while (low <= high) {
             int middle = (low + high) >>> 1;
-            int order = Arrays.compareUnsigned(
-                    bytes, offset(2 * middle), offset(2 * middle + 1), key, prefix.length, key.length);
+            ByteReader entry = new ByteReader(bytes, offset(middle));
+            int order = compare(bytes, entry.skipSized(), entry.position(), key, prefix.length, key.length);
             if (order == 0) {
                 return middle;
             } else if (order < 0) {
@@ -115,20 +112,21 @@ final class BTreePage {
     }
 
     byte[] keyAt(int index) {
-        int start = offset(2 * index);
-        int length = offset(2 * index + 1) - start;
+        ByteReader entry = new ByteReader(bytes, offset(index));
+        int start = entry.skipSized();
+        int length = entry.position() - start;
         byte[] key = Arrays.copyOf(prefix, prefix.length + length);
         System.arraycopy(bytes, start, key, prefix.length, length);
         return key;
     }
 
     byte[] valueAt(int index) {
-        return Arrays.copyOfRange(bytes, offset(2 * index + 1), offset(2 * index + 2));
+        return Arrays.copyOfRange(bytes, valueStart(index), offset(index + 1));
     }
 
     /** Returns the number of a child page, which is the value of an entry in a page that is not a leaf. */
     long childAt(int index) {
-        return new ByteReader(bytes, offset(2 * index + 1)).number();
+        return new ByteReader(bytes, valueStart(index)).number();
     }
 
     void insert(int index, byte[] key, byte[] value) {
@@ -137,31 +135,31 @@ final class BTreePage {
             takeEntriesOf(copyOf(0, count, Arrays.copyOf(prefix, shared)));
         }
         int[] starts = changeableOffsets();
-        if (2 * count + 3 > starts.length) {
+        if (count + 2 > starts.length) {
             starts = Arrays.copyOf(starts, 2 * starts.length);
             offsets = starts;
         }
-        System.arraycopy(starts, 2 * index, starts, 2 * index + 2, 2 * (count - index) + 1);
+        System.arraycopy(starts, index, starts, index + 1, count - index + 1);
         count++;
-        starts[2 * index + 1] = starts[2 * index];
-        int keyLength = key.length - prefix.length;
-        resize(2 * index + 1, keyLength + value.length);
-        starts[2 * index + 1] += keyLength;
-        System.arraycopy(key, prefix.length, bytes, starts[2 * index], keyLength);
-        System.arraycopy(value, 0, bytes, starts[2 * index + 1], value.length);
+        byte[] entry = new ByteWriter()
+                .number(key.length - prefix.length)
+                .raw(key, prefix.length, key.length)
+                .raw(value)
+                .toBytes();
+        replaceEnd(index, starts[index], entry);
     }
 
     void replaceValue(int index, byte[] value) {
-        resize(2 * index + 1, value.length);
-        System.arraycopy(value, 0, bytes, offset(2 * index + 1), value.length);
+        // The first change moves the entries, so it must come before the value's position is read.
+        changeableOffsets();
+        replaceEnd(index, valueStart(index), value);
     }
 
     void remove(int index) {
         int[] starts = changeableOffsets();
-        starts[2 * index + 1] = starts[2 * index];
-        resize(2 * index + 1, 0);
+        replaceEnd(index, starts[index], new byte[0]);
         count--;
-        System.arraycopy(starts, 2 * index + 2, starts, 2 * index, 2 * (count - index) + 1);
+        System.arraycopy(starts, index + 1, starts, index, count - index + 1);
     }
 
     /** Moves the later half of the entries to a new page. */
@@ -193,29 +191,35 @@ final class BTreePage {
         isChanged = true;
     }
 
-    /** Gives a new length to the key or value that starts at the offset with this index. */
-    private void resize(int part, int length) {
+    /** Replaces the bytes from this position to the end of the entry. */
+    private void replaceEnd(int index, int position, byte[] replacement) {
         int[] starts = changeableOffsets();
         isChanged = true;
-        int partEnd = starts[part + 1];
-        int growth = starts[part] + length - partEnd;
-        if (growth == 0) {
-            return;
+        int entryEnd = starts[index + 1];
+        int growth = position + replacement.length - entryEnd;
+        if (growth != 0) {
+            int end = starts[count];
+            if (end + growth > bytes.length) {
+                bytes = Arrays.copyOf(bytes, (end + growth) * 3 / 2);
+            }
+            System.arraycopy(bytes, entryEnd, bytes, entryEnd + growth, end - entryEnd);
+            for (int later = index + 1; later <= count; later++) {
+                starts[later] += growth;
+            }
         }
-        int end = starts[2 * count];
-        if (end + growth > bytes.length) {
-            bytes = Arrays.copyOf(bytes, (end + growth) * 3 / 2);
-        }
-        System.arraycopy(bytes, partEnd, bytes, partEnd + growth, end - partEnd);
-        for (int later = part + 1; later <= 2 * count; later++) {
-            starts[later] += growth;
-        }
+        System.arraycopy(replacement, 0, bytes, position, replacement.length);
+    }
+
+    private int valueStart(int index) {
+        ByteReader entry = new ByteReader(bytes, offset(index));
+        entry.skipSized();
+        return entry.position();
     }
 
     private int[] changeableOffsets() {
         if (offsets == null) {
-            int[] starts = new int[2 * count + SPARE_OFFSETS];
-            for (int index = 0; index <= 2 * count; index++) {
+            int[] starts = new int[count + SPARE_OFFSETS];
+            for (int index = 0; index <= count; index++) {
                 starts[index] = storedOffset(index);
             }
             bytes = Arrays.copyOfRange(bytes, entriesStart, bytes.length + SPARE_BYTES);
@@ -237,6 +241,17 @@ final class BTreePage {
 
     private int charAt(int position) {
         return Byte.toUnsignedInt(bytes[position]) << Byte.SIZE | Byte.toUnsignedInt(bytes[position + 1]);
+    }
+
+    /** Gives the order that {@link Arrays#compareUnsigned} gives, and is faster for keys that differ within a few bytes. */
+    private static int compare(byte[] left, int leftFrom, int leftTo, byte[] right, int rightFrom, int rightTo) {
+        int length = Math.min(leftTo - leftFrom, rightTo - rightFrom);
+        for (int i = 0; i < length; i++) {
+            if (left[leftFrom + i] != right[rightFrom + i]) {
+                return Byte.compareUnsigned(left[leftFrom + i], right[rightFrom + i]);
+            }
+        }
+        return Integer.compare(leftTo - leftFrom, rightTo - rightFrom);
     }
 
     private static int sharedLength(byte[] first, byte[] second) {

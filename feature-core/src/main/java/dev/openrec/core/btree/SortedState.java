@@ -48,12 +48,14 @@ public final class SortedState {
         return countIn(get(key));
     }
 
-    /** Changes the count under a key, and returns the new count. A count of 0 has no entry. */
+    /** Changes the count under a key, and returns the new count. A count of 0 has no entry, and the usual count of 1 has an empty value. */
     public long add(byte[] key, long change) {
         long[] sum = {change};
         update(key, current -> {
             sum[0] += countIn(current);
-            return sum[0] == 0 ? null : new ByteWriter(10).number(sum[0]).toBytes();
+            return sum[0] == 0
+                    ? null
+                    : sum[0] == 1 ? EMPTY : new ByteWriter(10).number(sum[0]).toBytes();
         });
         return sum[0];
     }
@@ -103,6 +105,6 @@ public final class SortedState {
     }
 
     private static long countIn(byte @Nullable [] value) {
-        return value == null ? 0 : new ByteReader(value).number();
+        return value == null ? 0 : value.length == 0 ? 1 : new ByteReader(value).number();
     }
 }

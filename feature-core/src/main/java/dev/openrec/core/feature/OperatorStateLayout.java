@@ -5,17 +5,20 @@ import static java.util.Objects.requireNonNull;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
  * Says where the state of one kind of entity keeps each {@link OperatorFormula}. Windowed aggregations that read the same
  * events share one log, so a further window length stores no event again.
  *
- * @param formulas sorted, so that reordering or renaming the features does not change the stored state
+ * @param formulas sorted, so that reordering or renaming the features does not change the stored state. Those
+ *     with a window come first.
  * @param logs for each formula and each of its aggregations, the number of its log, or {@link #NO_LOG}
  */
 public record OperatorStateLayout(
@@ -25,20 +28,21 @@ public record OperatorStateLayout(
     public static final int NO_LOG = -1;
 
     static OperatorStateLayout of(Stream<OperatorFormula> used) {
-        Map<String, OperatorFormula> byText = new TreeMap<>();
-        used.forEach(formula -> byText.put(formula.text(), formula));
+        Set<OperatorFormula> sorted = new TreeSet<>(
+                Comparator.comparing(OperatorStateLayout::hasNoWindow).thenComparing(OperatorFormula::text));
+        used.forEach(sorted::add);
         Map<String, Integer> indexByText = new HashMap<>();
         Map<List<?>, Integer> logsByInput = new HashMap<>();
         List<List<Integer>> logs = new ArrayList<>();
-        byText.forEach((text, formula) -> {
-            indexByText.put(text, indexByText.size());
+        sorted.forEach(formula -> {
+            indexByText.put(formula.text(), indexByText.size());
             logs.add(formula.aggregations().stream()
                     .map(part -> part.window() == null
                             ? NO_LOG
                             : logsByInput.computeIfAbsent(inputOf(formula, part), absent -> logsByInput.size()))
                     .toList());
         });
-        return new OperatorStateLayout(List.copyOf(byText.values()), indexByText, logs, logsByInput.size());
+        return new OperatorStateLayout(List.copyOf(sorted), indexByText, logs, logsByInput.size());
     }
 
     public boolean isEmpty() {
@@ -47,6 +51,10 @@ public record OperatorStateLayout(
 
     public int indexOf(OperatorFormula formula) {
         return requireNonNull(indexByText.get(formula.text()));
+    }
+
+    private static boolean hasNoWindow(OperatorFormula formula) {
+        return formula.aggregations().stream().allMatch(part -> part.window() == null);
     }
 
     /** Returns everything that decides which entry an event has in a log. */

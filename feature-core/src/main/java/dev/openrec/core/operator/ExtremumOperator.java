@@ -2,7 +2,6 @@ package dev.openrec.core.operator;
 
 import dev.openrec.core.btree.SortableKeys;
 import dev.openrec.core.btree.SortedState;
-import dev.openrec.core.bytes.ByteReader;
 import org.jspecify.annotations.Nullable;
 
 /** The minimum and the maximum. The state counts the events of each value, so the next value is known after a retraction. */
@@ -12,13 +11,13 @@ public enum ExtremumOperator implements Operator {
 
     @Override
     public void accumulate(SortedState state, Input input, long events) {
-        state.add(SortableKeys.ofNumber(input.number()), events);
+        state.add(SortableKeys.ofDecimal(input.value()), events);
     }
 
     @Override
     public @Nullable Double result(SortedState state, long asOfTime) {
         byte[] key = this == MIN ? state.firstKey() : state.lastKey();
-        return key == null ? null : SortableKeys.readNumber(new ByteReader(key));
+        return key == null ? null : SortableKeys.readDecimal(key);
     }
 
     @Override

@@ -16,16 +16,13 @@ public interface Operator extends Serializable {
     /**
      * What an operator gets of one event.
      *
-     * @param value the text of the field that the feature reads; empty if it reads none
+     * @param value the text of the field that the feature reads; empty if it reads none. If the operator {@link
+     *     #readsNumbers}, it is a decimal without an exponent or trailing zeros.
      * @param identity empty unless the feature orders events
      */
     record Input(long time, String value, String identity) {
         BigDecimal decimal() {
             return new BigDecimal(value);
-        }
-
-        double number() {
-            return Double.parseDouble(value);
         }
     }
 

@@ -20,27 +20,36 @@ public record PercentileOperator(BigDecimal percent) implements Operator {
     private static final byte[] CURSOR = {};
     private static final int VALUES = 0;
 
-    /** {@code value} is the key of the result, and {@code below} is the number of events with a smaller value. */
-    private record Cursor(long events, long below, byte[] value) {
+    /** {@code value} is the key of the result. {@code below} events have a smaller value, and {@code equal} have that one. */
+    private record Cursor(long events, long below, long equal, byte[] value) {
         static Cursor read(byte[] stored) {
             ByteReader in = new ByteReader(stored);
-            return new Cursor(in.number(), in.number(), requireNonNull(in.sized()));
+            return new Cursor(in.number(), in.number(), in.number(), requireNonNull(in.sized()));
         }
 
         byte[] toBytes() {
-            return new ByteWriter().number(events).number(below).sized(value).toBytes();
+            return new ByteWriter()
+                    .number(events)
+                    .number(below)
+                    .number(equal)
+                    .sized(value)
+                    .toBytes();
         }
     }
 
     @Override
     public void accumulate(SortedState state, Input input, long events) {
         SortedState values = state.within(VALUES);
-        byte[] value = SortableKeys.ofNumber(input.number());
+        byte[] value = SortableKeys.ofDecimal(input.value());
         values.add(value, events);
         byte[] stored = state.get(CURSOR);
-        Cursor before = stored == null ? new Cursor(0, 0, value) : Cursor.read(stored);
-        long below = before.below + (Arrays.compareUnsigned(value, before.value) < 0 ? events : 0);
-        Cursor after = new Cursor(before.events + events, below, before.value);
+        Cursor before = stored == null ? new Cursor(0, 0, 0, value) : Cursor.read(stored);
+        int order = Arrays.compareUnsigned(value, before.value);
+        Cursor after = new Cursor(
+                before.events + events,
+                before.below + (order < 0 ? events : 0),
+                before.equal + (order == 0 ? events : 0),
+                before.value);
         state.put(
                 CURSOR,
                 after.events == 0 ? null : movedToPercentile(after, values).toBytes());
@@ -49,7 +58,7 @@ public record PercentileOperator(BigDecimal percent) implements Operator {
     @Override
     public @Nullable Double result(SortedState state, long asOfTime) {
         byte[] stored = state.get(CURSOR);
-        return stored == null ? null : SortableKeys.readNumber(new ByteReader(Cursor.read(stored).value));
+        return stored == null ? null : SortableKeys.readDecimal(Cursor.read(stored).value);
     }
 
     @Override
@@ -66,14 +75,17 @@ public record PercentileOperator(BigDecimal percent) implements Operator {
                         .longValue());
         byte[] value = cursor.value;
         long below = cursor.below;
+        long equal = cursor.equal;
         while (below >= rank) {
             value = requireNonNull(values.lowerKey(value));
-            below -= values.count(value);
+            equal = values.count(value);
+            below -= equal;
         }
-        for (long equal = values.count(value); below + equal < rank; equal = values.count(value)) {
+        while (below + equal < rank) {
             below += equal;
             value = requireNonNull(values.higherKey(value));
+            equal = values.count(value);
         }
-        return new Cursor(cursor.events, below, value);
+        return new Cursor(cursor.events, below, equal, value);
     }
 }

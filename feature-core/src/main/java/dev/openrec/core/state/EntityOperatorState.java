@@ -27,11 +27,13 @@ final class EntityOperatorState {
 
     private static final int ENTRIES_PER_EVENT = 4;
 
-    /** The first bytes of keys. A formula's keys start with its index, whose encoding starts with an even byte. */
-    private static final int LOGS = 1;
+    /**
+     * The first bytes of keys, which lie before those of every {@link FormulaState}. An event changes the end of a log, the
+     * starts of the windows and the formulas that have windows, so these are next to each other and share few pages.
+     */
+    private static final int LOGS = 0;
 
-    /** Every event reads the starts, so they lie together. */
-    private static final int WINDOW_STARTS = 3;
+    private static final int WINDOW_STARTS = 1;
 
     private final OperatorStateLayout layout;
     private final BTree tree;
