@@ -69,23 +69,20 @@ class OperatorPropertiesTest {
     @ParameterizedTest
     @MethodSource("seeds")
     void theFoldAndTheStateGiveTheRecountAndTheSameBytesInAnyOrder(long seed) {
-        List<String> lines = EveryOperatorFixture.messages(seed, 10 + 30 * (int) seed, END);
-        CustomFeatureRecount recount = CustomFeatureRecount.of(DEFINITIONS, lines);
-        List<String> reordered = new ArrayList<>(lines);
-        Collections.reverse(reordered);
+        assertFoldAndStateGiveTheRecount(DEFINITIONS, CATALOG, seed, KINDS);
+    }
 
-        for (long time : AS_OF_TIMES) {
-            AsOfTime asOf = new AsOfTime.Fixed(time);
-            List<String> folded = SimpleEngines.folded(CATALOG, lines, asOf);
+    /** Only the events that pass one of these filters are stored with their identity. */
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void listsThatAllHaveFiltersGiveTheRecount(long seed) {
+        JsonNode definitions = TestJson.parse(TestJson.quoted("""
+                {'features':[
+                  {'name':'a','entity':'user','op':'last','of':'item','k':5,'where':{'type':'buy'}},
+                  {'name':'b','entity':'user','op':'first','of':'item','k':3,'window':'3d','where':{'ext.brand':'a'}},
+                  {'name':'c','entity':'user','op':'distinct_count','of':'item','window':'3d'}]}"""));
 
-            assertThat(throughStoredState(lines, asOf, new Random(seed)))
-                    .as("seed %d as of %d", seed, time)
-                    .isEqualTo(folded);
-            assertThat(SimpleEngines.streamed(CATALOG, reordered, asOf))
-                    .as("seed %d as of %d", seed, time)
-                    .isEqualTo(folded);
-            recount.assertSnapshots(folded.stream().map(TestJson::parse).toList(), KINDS);
-        }
+        assertFoldAndStateGiveTheRecount(definitions, SimpleEngines.withCustomFeatures(definitions), seed, "user");
     }
 
     @ParameterizedTest
@@ -184,8 +181,29 @@ class OperatorPropertiesTest {
                 .contains("\"customFeatures\":{\"users\":1.0}");
     }
 
+    private static void assertFoldAndStateGiveTheRecount(
+            JsonNode definitions, Catalog catalog, long seed, String... kinds) {
+        List<String> lines = EveryOperatorFixture.messages(seed, 10 + 30 * (int) seed, END);
+        CustomFeatureRecount recount = CustomFeatureRecount.of(definitions, lines);
+        List<String> reordered = new ArrayList<>(lines);
+        Collections.reverse(reordered);
+
+        for (long time : AS_OF_TIMES) {
+            AsOfTime asOf = new AsOfTime.Fixed(time);
+            List<String> folded = SimpleEngines.folded(catalog, lines, asOf);
+
+            assertThat(throughStoredState(catalog, lines, asOf, new Random(seed)))
+                    .as("seed %d as of %d", seed, time)
+                    .isEqualTo(folded);
+            assertThat(SimpleEngines.streamed(catalog, reordered, asOf))
+                    .as("seed %d as of %d", seed, time)
+                    .isEqualTo(folded);
+            recount.assertSnapshots(folded.stream().map(TestJson::parse).toList(), kinds);
+        }
+    }
+
     /** Applies the messages as an engine does: through the codecs, and a few changes to each update. */
-    private static List<String> throughStoredState(List<String> lines, AsOfTime asOf, Random random) {
+    private static List<String> throughStoredState(Catalog catalog, List<String> lines, AsOfTime asOf, Random random) {
         MapStateStore store = new MapStateStore();
         Map<String, Mutation.OfEvent> ledger = new HashMap<>();
         Map<EntityRef, EntityStateUpdater> open = new HashMap<>();
@@ -196,11 +214,11 @@ class OperatorPropertiesTest {
                         MutationCodec.write(new ByteWriter(), event).toBytes()));
                 EntityRef.namedBy(stored)
                         .forEach(entity -> open.computeIfAbsent(
-                                        entity, absent -> EntityStateUpdater.standalone(store, CATALOG, entity))
+                                        entity, absent -> EntityStateUpdater.standalone(store, catalog, entity))
                                 .apply(stored, delta));
             }
         };
-        for (Mutation.OfEvent mutation : SimpleEngines.mutations(CATALOG, lines)) {
+        for (Mutation.OfEvent mutation : SimpleEngines.mutations(catalog, lines)) {
             entities.addAll(EntityRef.namedBy(mutation.event()));
             MutationEffect effect = MutationEffect.of(ledger.get(mutation.identity()), mutation);
             ledger.put(mutation.identity(), effect.winner());
@@ -214,7 +232,7 @@ class OperatorPropertiesTest {
         }
         open.values().forEach(update -> update.finish(0));
         return SimpleEngines.json(entities.stream()
-                .map(entity -> EntityFeatureState.open(CATALOG, entity, new StoredEntityCells(store, entity))
+                .map(entity -> EntityFeatureState.open(catalog, entity, new StoredEntityCells(store, entity))
                         .snapshot(asOf, TilingPolicy.DEFAULT)));
     }
 

@@ -38,7 +38,8 @@ public final class SortableKeys {
 
     /**
      * Encodes a number that {@link DecimalText#plain} has formatted, with two digits in each byte. A usual price takes half
-     * as much space as a double would. Nothing may follow this part in a key.
+     * as much space as a double would. The number must be below 10^127 in magnitude, and nothing may follow it
+     * in a key.
      */
     public static byte[] ofDecimal(String plain) {
         boolean isNegative = plain.startsWith("-");

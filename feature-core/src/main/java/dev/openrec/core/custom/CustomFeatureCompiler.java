@@ -110,7 +110,7 @@ public final class CustomFeatureCompiler {
                         .map(feature -> feature.inputsFor(entity.kind()))
                         .toList()))
                 .toList();
-        List<EventFilter> orderedEvents = EventFilter.usedBy(declared.values().stream()
+        List<EventFilter> identityFilters = EventFilter.usedBy(declared.values().stream()
                 .filter(compiled::containsKey)
                 .flatMap(one ->
                         requireNonNull(compiled.get(one)).inputsFor(new EntityKind(one.kind)).aggregations().stream())
@@ -118,7 +118,7 @@ public final class CustomFeatureCompiler {
         return Catalog.of(
                 base.stamp().withCustomFeatures(definitions.sha256()),
                 features,
-                new EventProjection(fields.projected(), withFilters, orderedEvents));
+                new EventProjection(fields.projected(), withFilters, identityFilters));
     }
 
     private List<DefinitionNode> entriesIn(DefinitionNode features) {

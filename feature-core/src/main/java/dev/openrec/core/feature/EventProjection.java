@@ -12,12 +12,13 @@ import java.util.Optional;
 
 /**
  * What a catalog's custom features need of each event message: further fields, and the ids of custom entities. Every
- * message passes through it before its event is stored or counted.  Stored events are valid only for one projection.
+ * message passes through it before its event is stored or counted. Stored events are valid only for one projection.
  *
- * @param orderedEvents an event gets its {@linkplain ProjectedField#IDENTITY identity} only if it passes one of these
+ * @param identityFilters an event gets its {@linkplain ProjectedField#IDENTITY identity} only if it passes one of these
  *     filters, since an identity is long and does not compress
  */
-public record EventProjection(List<ProjectedField> fields, List<CustomEntity> entities, List<EventFilter> orderedEvents)
+public record EventProjection(
+        List<ProjectedField> fields, List<CustomEntity> entities, List<EventFilter> identityFilters)
         implements Serializable {
     public static final EventProjection NONE = new EventProjection(List.of(), List.of(), List.of());
 
@@ -35,7 +36,7 @@ public record EventProjection(List<ProjectedField> fields, List<CustomEntity> en
                 ids.add(Map.entry(entity.kind().name(), id));
             }
         }
-        boolean isOrdered = EventFilter.anyMatches(orderedEvents, withValues);
+        boolean isOrdered = EventFilter.anyMatches(identityFilters, withValues);
         return message.withCustom(
                 new CustomEventFields(isOrdered ? valuesIn(message, /* withIdentity= */ true) : values, ids));
     }
@@ -49,7 +50,7 @@ public record EventProjection(List<ProjectedField> fields, List<CustomEntity> en
     public String layout() {
         return isEmpty()
                 ? ""
-                : fields.stream().map(ProjectedField::label).toList() + " " + entities + " " + orderedEvents;
+                : fields.stream().map(ProjectedField::label).toList() + " " + entities + " " + identityFilters;
     }
 
     private List<String> valuesIn(Message message, boolean withIdentity) {

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * events share one log, so a further window length stores no event again.
  *
  * @param formulas sorted, so that reordering or renaming the features does not change the stored state. Those
- *     with a window come first.
+ *     with a window come first, which puts their state next to the logs.
  * @param logs for each formula and each of its aggregations, the number of its log, or {@link #NO_LOG}
  */
 public record OperatorStateLayout(

@@ -1,6 +1,7 @@
 package dev.openrec.core.operator;
 
 import dev.openrec.core.btree.SortedState;
+import dev.openrec.core.message.DecimalText;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,7 @@ public interface Operator extends Serializable {
      * What an operator gets of one event.
      *
      * @param value the text of the field that the feature reads; empty if it reads none. If the operator {@link
-     *     #readsNumbers}, it is a decimal without an exponent or trailing zeros.
+     *     #readsNumbers}, it is a number as {@link DecimalText#plain} formats it.
      * @param identity empty unless the feature orders events
      */
     record Input(long time, String value, String identity) {

@@ -32,7 +32,10 @@ public final class FormulaState {
     private final SortedState state;
     private @Nullable Set<String> changedGroups;
 
-    /** {@code index} is the formula's position among the entity's. Its keys start with a byte above 1. */
+    /**
+     * {@code index} is the formula's position among the entity's. The formula's keys start with an even byte from 2 to 0xFE, so
+     * the caller may use keys that start with 0 or 1.
+     */
     public FormulaState(OperatorFormula formula, int index, BTree tree) {
         this.formula = formula;
         this.state = new SortedState(tree, new ByteWriter(4).number(index + 1L).toBytes());

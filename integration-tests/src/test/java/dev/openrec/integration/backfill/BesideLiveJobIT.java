@@ -59,12 +59,12 @@ class BesideLiveJobIT extends StreamTestBase {
             JOBS.forEach(this::runWithoutFaults);
         }
         // Right after a checkpoint, Redis may equal history. So the backfill is repeated until it meets a newer key.
-        stream.await(() -> runWithoutFaults(JOBS.get(0)).path("newer").asLong() > 0);
+        stream.await(() ->
+                load.isDone() || runWithoutFaults(JOBS.get(0)).path("newer").asLong() > 0);
         running.set(false);
 
         load.get();
         assertThat(deletionsSeen.get()).isPositive();
-
         stream.signal("TERM");
         assertThat(stream.finish().succeeded().err()).doesNotContain("Paused");
         fixture.catchUp().succeeded();

@@ -28,6 +28,23 @@ class CustomFeaturesIT extends RedisTestBase {
     private static final Path EXAMPLE = SharedTestData.projectRoot().resolve("examples/features.yaml");
 
     @Test
+    void aListWhoseFilterHasChangedIsRebuiltFromHistory() throws IOException {
+        sandbox.addHistory(
+                "event/" + DAY + "first",
+                List.of(
+                        TestMessages.event("e1", "u", "seen", "click", NOW),
+                        TestMessages.event("e2", "u", "bought", "buy", NOW)));
+        String list = "features: [{name: newest, entity: user, op: last, of: item, where: {type: %s}}]";
+        use(list.formatted("click"));
+        sandbox.run("rebuild").succeeded();
+
+        use(list.formatted("buy"));
+
+        assertThat(sandbox.run("rebuild").succeeded().out()).contains("need other data of each event");
+        assertThat(redis.get("feature:user:{u}")).contains("\"newest\":\"bought\"");
+    }
+
+    @Test
     void rebuildBackfillAndVerifyAgreeWithTheRecountAsHistoryAndDefinitionsChange() throws IOException {
         List<String> lines = EveryOperatorFixture.messages(3, 400, NOW);
         sandbox.addHistory("event/" + DAY + "first", lines.subList(0, 300));
@@ -37,7 +54,7 @@ class CustomFeaturesIT extends RedisTestBase {
                 .anyMatch(found -> found.startsWith("other-stamp"))
                 .anyMatch(found -> found.startsWith("old-generation"));
 
-        assertThat(sandbox.run("rebuild").succeeded().out()).contains("other event fields");
+        assertThat(sandbox.run("rebuild").succeeded().out()).contains("need other data of each event");
         recount().assertSnapshots(ExampleFeaturesIT.snapshotsIn(redis), KINDS);
         sandbox.addHistory("event/" + DAY + "second", lines.subList(300, lines.size()));
         sandbox.clock = NOW + 2000;

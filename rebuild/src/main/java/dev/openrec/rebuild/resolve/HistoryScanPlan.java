@@ -102,7 +102,7 @@ public record HistoryScanPlan(
                 return fullScan(history, "a file that " + name + " was made from has changed or gone");
             }
             if (!base.get().tables().hasEventsFor(catalog)) {
-                return fullScan(history, "the custom features read other event fields than those of " + name);
+                return fullScan(history, "the custom features need other data of each event than " + name + " holds");
             }
             int buckets = base.get().tables().buckets().size();
             return GenerationTablesBuilder.bucketsFor(history.bytes()) >= MAX_BUCKET_GROWTH * buckets

@@ -37,7 +37,6 @@ import org.rocksdb.Status;
 public final class RocksDbStore implements DurableKeyValueStore {
     private static final long CACHE_BYTES = 64 << 20;
     private static final int MIN_ENTRIES_FOR_ASYNC_COMMIT = 10_000;
-
     private static final double BLOOM_BITS_PER_KEY = 10;
 
     private final Path folder;

@@ -46,6 +46,7 @@ record SstFileIngester(Path folder, Options options, Function<RocksDBException, 
             }
             writer.finish();
         }
+        // A file that cannot be read back must not enter the database, so a failure here fails the commit.
         readIntoPageCache(file);
         ingest(db, List.of(file.toString()));
     }
