@@ -34,7 +34,7 @@ public record CatalogActivator(DataFolder data, LoadedCatalog given) {
      * @param before the stamp of the catalog that was in use
      * @param changed the features that are new, or whose formula has changed
      * @param rebuildsStreamState whether a stream must rebuild its state
-     * @param readsAllHistory whether the features need other data of each event than before, which only history has
+     * @param readsAllHistory whether the features change what is stored for each event, so that all of history is read again
      */
     public record Plan(
             CatalogDriftCheckResult check,

@@ -50,7 +50,7 @@ record CatalogRolloutPrinter(
 
         if (plan.readsAllHistory() && plan.hasHistory()) {
             text.note(
-                    "These features need other data of each event than before, so the stream and the batch jobs read all of history once more.");
+                    "These features change what is stored for each event, so the stream and the batch jobs read all of history once more.");
         }
         if (!plan.hasHistory()) {
             text.note(adoption.data().root() + " has no history yet. Is it the folder that your jobs use?");

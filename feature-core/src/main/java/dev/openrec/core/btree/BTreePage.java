@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The sorted entries of one page of a {@link BTree}. A stored page is searched in place, and is copied only at its first
  * change. It consists of a header, the prefix that all of its keys share, a table of offsets, and then the entries. An entry
- * is the rest of its key, with that length in front, followed by its value.
+ * is the part of its key after the prefix, with that part's length in front, followed by its value.
  */
 final class BTreePage {
     /** Inserting a key that lacks the prefix moves the prefix back into every entry. This limit bounds that growth. */

@@ -48,14 +48,12 @@ public final class SortedState {
         return countIn(get(key));
     }
 
-    /** Changes the count under a key, and returns the new count. A count of 0 has no entry, and the usual count of 1 has an empty value. */
+    /** Changes the count under a key, and returns the new count.  */
     public long add(byte[] key, long change) {
         long[] sum = {change};
         update(key, current -> {
             sum[0] += countIn(current);
-            return sum[0] == 0
-                    ? null
-                    : sum[0] == 1 ? EMPTY : new ByteWriter(10).number(sum[0]).toBytes();
+            return valueOf(sum[0]);
         });
         return sum[0];
     }
@@ -104,7 +102,18 @@ public final class SortedState {
                 : null;
     }
 
+    /** A count of 0 has no entry. A count of 1, which is the most common, has an empty value. */
+    private static byte @Nullable [] valueOf(long count) {
+        if (count == 0) {
+            return null;
+        }
+        return count == 1 ? EMPTY : new ByteWriter(10).number(count).toBytes();
+    }
+
     private static long countIn(byte @Nullable [] value) {
-        return value == null ? 0 : value.length == 0 ? 1 : new ByteReader(value).number();
+        if (value == null) {
+            return 0;
+        }
+        return value.length == 0 ? 1 : new ByteReader(value).number();
     }
 }

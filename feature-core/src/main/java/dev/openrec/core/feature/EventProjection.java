@@ -27,7 +27,8 @@ public record EventProjection(
         if (isEmpty() || !(message.mutation() instanceof Mutation.OfEvent mutation)) {
             return message;
         }
-        List<String> values = valuesIn(message, /* withIdentity= */ false);
+        List<String> values = new ArrayList<>(fields.size());
+        fields.forEach(field -> values.add(field.isIdentity() ? "" : field.readFrom(message)));
         Event withValues = mutation.event().withCustom(new CustomEventFields(values, List.of()));
         List<Map.Entry<String, String>> ids = new ArrayList<>(entities.size());
         for (CustomEntity entity : entities) {
@@ -36,9 +37,13 @@ public record EventProjection(
                 ids.add(Map.entry(entity.kind().name(), id));
             }
         }
-        boolean isOrdered = EventFilter.anyMatches(identityFilters, withValues);
-        return message.withCustom(
-                new CustomEventFields(isOrdered ? valuesIn(message, /* withIdentity= */ true) : values, ids));
+        // The identity is read last, because its filters may read the other fields.
+        for (ProjectedField field : fields) {
+            if (field.isIdentity() && EventFilter.anyMatches(identityFilters, withValues)) {
+                values.set(field.index(), field.readFrom(message));
+            }
+        }
+        return message.withCustom(new CustomEventFields(values, ids));
     }
 
     /** Returns empty for a built-in kind. */
@@ -51,14 +56,6 @@ public record EventProjection(
         return isEmpty()
                 ? ""
                 : fields.stream().map(ProjectedField::label).toList() + " " + entities + " " + identityFilters;
-    }
-
-    private List<String> valuesIn(Message message, boolean withIdentity) {
-        List<String> values = new ArrayList<>(fields.size());
-        for (ProjectedField field : fields) {
-            values.add(withIdentity || !field.label().equals(ProjectedField.IDENTITY) ? field.readFrom(message) : "");
-        }
-        return values;
     }
 
     private boolean isEmpty() {

@@ -44,9 +44,13 @@ public record ProjectedField(String label, int index) implements FeatureField {
                 : text;
     }
 
+    boolean isIdentity() {
+        return label.equals(IDENTITY);
+    }
+
     /** Returns an empty text if the message lacks the field. */
     String readFrom(Message message) {
-        if (label.equals(IDENTITY)) {
+        if (isIdentity()) {
             // Most identities have one prefix. Leaving it out saves space, and the other identities still sort after
             // these.
             String identity = message.mutation().identity();

@@ -40,7 +40,7 @@ class CustomFeaturesIT extends RedisTestBase {
 
         use(list.formatted("buy"));
 
-        assertThat(sandbox.run("rebuild").succeeded().out()).contains("need other data of each event");
+        assertThat(sandbox.run("rebuild").succeeded().out()).contains("have changed what is stored for each event");
         assertThat(redis.get("feature:user:{u}")).contains("\"newest\":\"bought\"");
     }
 
@@ -54,7 +54,7 @@ class CustomFeaturesIT extends RedisTestBase {
                 .anyMatch(found -> found.startsWith("other-stamp"))
                 .anyMatch(found -> found.startsWith("old-generation"));
 
-        assertThat(sandbox.run("rebuild").succeeded().out()).contains("need other data of each event");
+        assertThat(sandbox.run("rebuild").succeeded().out()).contains("have changed what is stored for each event");
         recount().assertSnapshots(ExampleFeaturesIT.snapshotsIn(redis), KINDS);
         sandbox.addHistory("event/" + DAY + "second", lines.subList(300, lines.size()));
         sandbox.clock = NOW + 2000;

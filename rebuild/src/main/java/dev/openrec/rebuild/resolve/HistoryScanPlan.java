@@ -102,7 +102,8 @@ public record HistoryScanPlan(
                 return fullScan(history, "a file that " + name + " was made from has changed or gone");
             }
             if (!base.get().tables().hasEventsFor(catalog)) {
-                return fullScan(history, "the custom features need other data of each event than " + name + " holds");
+                return fullScan(
+                        history, "the custom features have changed what is stored for each event since " + name);
             }
             int buckets = base.get().tables().buckets().size();
             return GenerationTablesBuilder.bucketsFor(history.bytes()) >= MAX_BUCKET_GROWTH * buckets
