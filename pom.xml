@@ -12,6 +12,7 @@
   <modules>
     <module>testkit</module>
     <module>feature-core</module>
+    <module>feature-client</module>
     <module>history</module>
     <module>serving</module>
     <module>ingest</module>
@@ -23,6 +24,7 @@
     <module>catalog</module>
     <module>datasets</module>
     <module>recall</module>
+    <module>feature-server</module>
     <module>cli</module>
     <module>integration-tests</module>
     <module>bench</module>
@@ -75,6 +77,16 @@
       <dependency>
         <groupId>dev.openrec</groupId>
         <artifactId>openrec-feature-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.openrec</groupId>
+        <artifactId>openrec-feature-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.openrec</groupId>
+        <artifactId>openrec-feature-server</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -247,6 +259,11 @@
         <groupId>redis.clients</groupId>
         <artifactId>jedis</artifactId>
         <version>7.5.3</version>
+      </dependency>
+      <dependency>
+        <groupId>org.eclipse.jetty</groupId>
+        <artifactId>jetty-server</artifactId>
+        <version>12.1.13</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>

@@ -53,6 +53,10 @@
     </dependency>
     <dependency>
       <groupId>dev.openrec</groupId>
+      <artifactId>openrec-feature-server</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.openrec</groupId>
       <artifactId>openrec-ingest</artifactId>
     </dependency>
     <dependency>

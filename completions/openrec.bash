@@ -166,6 +166,7 @@ function _complete_openrec() {
   if [ "${COMP_LINE}" = "${COMP_WORDS[0]} explain" ];    then _picocli_openrec; return $?; fi
   if [ "${COMP_LINE}" = "${COMP_WORDS[0]} history" ];    then _picocli_openrec; return $?; fi
   if [ "${COMP_LINE}" = "${COMP_WORDS[0]} rejected" ];    then _picocli_openrec; return $?; fi
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} serve" ];    then _picocli_openrec; return $?; fi
   if [ "${COMP_LINE}" = "${COMP_WORDS[0]} show" ];    then _picocli_openrec; return $?; fi
   if [ "${COMP_LINE}" = "${COMP_WORDS[0]} export" ];    then _picocli_openrec; return $?; fi
   if [ "${COMP_LINE}" = "${COMP_WORDS[0]} training-set" ];    then _picocli_openrec; return $?; fi
@@ -188,23 +189,25 @@ function _complete_openrec() {
   local cmds9=(explain)
   local cmds10=(history)
   local cmds11=(rejected)
-  local cmds12=(show)
-  local cmds13=(export)
-  local cmds14=(training-set)
-  local cmds15=(recall)
-  local cmds16=(completions)
-  local cmds17=(recall build)
-  local cmds18=(recall show)
-  local cmds19=(recall evaluate)
+  local cmds12=(serve)
+  local cmds13=(show)
+  local cmds14=(export)
+  local cmds15=(training-set)
+  local cmds16=(recall)
+  local cmds17=(completions)
+  local cmds18=(recall build)
+  local cmds19=(recall show)
+  local cmds20=(recall evaluate)
 
-  if CompWordsContainsArray "${cmds19[@]}"; then _picocli_openrec_recall_evaluate; return $?; fi
-  if CompWordsContainsArray "${cmds18[@]}"; then _picocli_openrec_recall_show; return $?; fi
-  if CompWordsContainsArray "${cmds17[@]}"; then _picocli_openrec_recall_build; return $?; fi
-  if CompWordsContainsArray "${cmds16[@]}"; then _picocli_openrec_completions; return $?; fi
-  if CompWordsContainsArray "${cmds15[@]}"; then _picocli_openrec_recall; return $?; fi
-  if CompWordsContainsArray "${cmds14[@]}"; then _picocli_openrec_trainingset; return $?; fi
-  if CompWordsContainsArray "${cmds13[@]}"; then _picocli_openrec_export; return $?; fi
-  if CompWordsContainsArray "${cmds12[@]}"; then _picocli_openrec_show; return $?; fi
+  if CompWordsContainsArray "${cmds20[@]}"; then _picocli_openrec_recall_evaluate; return $?; fi
+  if CompWordsContainsArray "${cmds19[@]}"; then _picocli_openrec_recall_show; return $?; fi
+  if CompWordsContainsArray "${cmds18[@]}"; then _picocli_openrec_recall_build; return $?; fi
+  if CompWordsContainsArray "${cmds17[@]}"; then _picocli_openrec_completions; return $?; fi
+  if CompWordsContainsArray "${cmds16[@]}"; then _picocli_openrec_recall; return $?; fi
+  if CompWordsContainsArray "${cmds15[@]}"; then _picocli_openrec_trainingset; return $?; fi
+  if CompWordsContainsArray "${cmds14[@]}"; then _picocli_openrec_export; return $?; fi
+  if CompWordsContainsArray "${cmds13[@]}"; then _picocli_openrec_show; return $?; fi
+  if CompWordsContainsArray "${cmds12[@]}"; then _picocli_openrec_serve; return $?; fi
   if CompWordsContainsArray "${cmds11[@]}"; then _picocli_openrec_rejected; return $?; fi
   if CompWordsContainsArray "${cmds10[@]}"; then _picocli_openrec_history; return $?; fi
   if CompWordsContainsArray "${cmds9[@]}"; then _picocli_openrec_explain; return $?; fi
@@ -227,7 +230,7 @@ function _picocli_openrec() {
   # Get completion data
   local curr_word=${COMP_WORDS[COMP_CWORD]}
 
-  local commands="stream status replay import rebuild backfill verify catalog retract explain history rejected show export training-set recall completions"
+  local commands="stream status replay import rebuild backfill verify catalog retract explain history rejected serve show export training-set recall completions"
   local flag_opts="'--verbose' '-h' '--help' '-V' '--version'"
   local arg_opts=""
 
@@ -924,6 +927,49 @@ function _picocli_openrec_rejected() {
   fi
 }
 
+# Generates completions for the options and subcommands of the `serve` subcommand.
+function _picocli_openrec_serve() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+  local prev_word=${COMP_WORDS[COMP_CWORD-1]}
+
+  local commands=""
+  local flag_opts="'--json' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--redis' '--port' '--host'"
+
+  case ${prev_word} in
+    '--data')
+      return
+      ;;
+    '--config')
+      local IFS=$'\n'
+      type compopt &>/dev/null && compopt -o filenames
+      COMPREPLY=( $( compgen -f -- "${curr_word}" ) ) # files
+      return $?
+      ;;
+    '--set')
+      return
+      ;;
+    '--redis')
+      return
+      ;;
+    '--port')
+      return
+      ;;
+    '--host')
+      return
+      ;;
+  esac
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
 # Generates completions for the options and subcommands of the `show` subcommand.
 function _picocli_openrec_show() {
   # Get completion data
@@ -931,7 +977,7 @@ function _picocli_openrec_show() {
   local prev_word=${COMP_WORDS[COMP_CWORD-1]}
 
   local commands=""
-  local flag_opts="'--json' '--all' '--verbose' '-h' '--help' '-V' '--version'"
+  local flag_opts="'--json' '--all' '--as-stored' '--verbose' '-h' '--help' '-V' '--version'"
   local arg_opts="'--data' '--config' '--set' '--features' '--redis' '--generation'"
   local IDlatest_option_args=("latest") # --generation values
 

@@ -17,8 +17,8 @@
       <artifactId>openrec-history</artifactId>
     </dependency>
     <dependency>
-      <groupId>redis.clients</groupId>
-      <artifactId>jedis</artifactId>
+      <groupId>dev.openrec</groupId>
+      <artifactId>openrec-feature-client</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.hbase</groupId>

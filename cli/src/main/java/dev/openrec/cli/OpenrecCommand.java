@@ -21,6 +21,7 @@ import dev.openrec.cli.ingest.RetractCommand;
 import dev.openrec.cli.options.SparkOptions;
 import dev.openrec.cli.output.ConsolePrinter;
 import dev.openrec.cli.recall.RecallCommand;
+import dev.openrec.cli.serve.ServeCommand;
 import dev.openrec.cli.stream.ReplayCommand;
 import dev.openrec.cli.stream.StatusCommand;
 import dev.openrec.cli.stream.StreamCommand;
@@ -60,6 +61,7 @@ import picocli.CommandLine.Option;
             ExplainCommand.class,
             HistoryCommand.class,
             RejectedCommand.class,
+            ServeCommand.class,
             ShowCommand.class,
             ExportCommand.class,
             TrainingSetCommand.class,

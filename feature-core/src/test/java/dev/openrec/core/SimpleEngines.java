@@ -10,6 +10,7 @@ import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.feature.Lookahead;
 import dev.openrec.core.feature.PreferenceAttribute;
 import dev.openrec.core.fold.BatchSnapshotAggregator;
 import dev.openrec.core.fold.DistinctCounter;
@@ -119,7 +120,14 @@ final class SimpleEngines {
 
     static BatchSnapshotAggregator aggregator(Catalog catalog, EntityRef entity, AsOfTime asOf, TilingPolicy tiling) {
         return new BatchSnapshotAggregator(
-                catalog, entity, asOf, tiling, SetCounter::new, MapWeightSums::new, new CountingCellStore().pages());
+                catalog,
+                entity,
+                asOf,
+                tiling,
+                Lookahead.NONE,
+                SetCounter::new,
+                MapWeightSums::new,
+                new CountingCellStore().pages());
     }
 
     private static final class MapWeightSums implements PreferenceWeightSums {

@@ -40,7 +40,7 @@ public final class BatchJobContext {
     private static final long MAX_BYTES_WITHOUT_SPARK = 512 << 20;
 
     private final JobWorkspace workspace;
-    private final Catalog catalog;
+
     private final Instant now;
     private final BatchHistoryAndFence input;
     private final HistoryScanPlan scanPlan;
@@ -59,14 +59,13 @@ public final class BatchJobContext {
 
     private BatchJobContext(
             JobWorkspace workspace,
-            Catalog catalog,
             Instant now,
             BatchHistoryAndFence input,
             HistoryScanPlan scanPlan,
             TaskRunner tasks,
             ProgressListener progress) {
         this.workspace = workspace;
-        this.catalog = catalog;
+
         this.now = now;
         this.input = input;
         this.scanPlan = scanPlan;
@@ -104,14 +103,15 @@ public final class BatchJobContext {
                     plan.history().files(),
                     HistoryRollbackGuard.HistorySize.of(plan.history(), epoch, watermark),
                     RedisRevisionFence.at(now, watermark),
-                    config.losses());
+                    config.losses(),
+                    catalog);
             while (true) {
                 try {
                     if (sparkUse == SparkUse.IF_WORTHWHILE && !needsSpark(config, plan)) {
                         TaskRunner threads =
                                 new LocalTaskRunner(workspace.scratch().file(), progress);
                         plan.spotCheckBase(threads);
-                        return job.run(new BatchJobContext(workspace, catalog, now, input, plan, threads, progress));
+                        return job.run(new BatchJobContext(workspace, now, input, plan, threads, progress));
                     }
                     try (BatchSparkSession cluster = BatchSparkSession.start(
                             name,
@@ -121,7 +121,7 @@ public final class BatchJobContext {
                             plan.history().bytes(),
                             progress)) {
                         plan.spotCheckBase(cluster);
-                        return job.run(new BatchJobContext(workspace, catalog, now, input, plan, cluster, progress));
+                        return job.run(new BatchJobContext(workspace, now, input, plan, cluster, progress));
                     }
                 } catch (DamagedFileException damage) {
                     plan = plan.withoutDamagedBase(damage, config, workspace, progress);
@@ -138,7 +138,7 @@ public final class BatchJobContext {
 
     /** The catalog cannot change while the job holds the lock. */
     public Catalog catalog() {
-        return catalog;
+        return input.catalog();
     }
 
     public Instant now() {
@@ -186,7 +186,7 @@ public final class BatchJobContext {
         if (ledger == null) {
             try {
                 GenerationTables tables = tablesBuilder(scanPlan, TableOutput.temporary(workspace))
-                        .buildLedger(catalog);
+                        .buildLedger(catalog());
                 ledger = new LedgerDataset(cluster(), workspace.data().root(), tables.buckets());
             } catch (IOException e) {
                 throw OpenrecException.because(

@@ -2,6 +2,7 @@ package dev.openrec.rebuild;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.OutageException;
@@ -37,7 +38,6 @@ import dev.openrec.rebuild.restore.RedisRestorer;
 import dev.openrec.serving.batch.RedisBatchPass;
 import dev.openrec.serving.batch.RedisTakeoverOptions;
 import dev.openrec.serving.hbase.HBaseAddress;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;

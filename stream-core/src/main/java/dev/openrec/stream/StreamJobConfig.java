@@ -1,12 +1,12 @@
 package dev.openrec.stream;
 
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.serving.hbase.HBaseAddress;
 import dev.openrec.serving.hbase.HBaseClientEntityTables;
 import dev.openrec.serving.redis.GuardedStreamRedisStore;
 import dev.openrec.serving.redis.RedisOwnerRecord;
 import dev.openrec.serving.redis.RedisOwnerRecord.OtherOwnerPolicy;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.stream.kafka.KafkaAddress;
 import dev.openrec.stream.runtime.StartKind;
 import dev.openrec.stream.runtime.StreamOptions;

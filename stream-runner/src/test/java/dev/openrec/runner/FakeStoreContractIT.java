@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
@@ -29,7 +30,6 @@ import dev.openrec.serving.redis.RedisCommitMarker;
 import dev.openrec.serving.redis.RedisOwnerRecord;
 import dev.openrec.serving.redis.RedisOwnerRecord.OtherOwnerPolicy;
 import dev.openrec.serving.redis.StreamRedisStore;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.stream.fake.FakeDataFolder;
 import dev.openrec.stream.fake.FakeHBaseRows;
 import dev.openrec.stream.fake.FakeKafkaBroker;
@@ -163,7 +163,7 @@ class FakeStoreContractIT {
                 new RedisWrite.OfMember("event:x", "kept", 5L),
                 new RedisWrite.OfMember("event:y", "gone", 5L),
                 new RedisWrite.OfMember("event:y", "gone", null),
-                new RedisWrite.OfSnapshot(USER, SNAPSHOT, false)));
+                new RedisWrite.OfSnapshot(USER, SNAPSHOT, new byte[0], false)));
 
         try (StreamRedisStore store = redis.open()) {
             assertThat(store.anySnapshotMatches(Snapshot::isStamped)).isFalse();
@@ -191,7 +191,7 @@ class FakeStoreContractIT {
     @EnumSource
     void redisRefusesAWriterOnceItWasFlushedOrTakenOver(Kind kind) throws Exception {
         Redis redis = new Redis(kind);
-        List<RedisWrite> snapshot = List.of(new RedisWrite.OfSnapshot(USER, SNAPSHOT, false));
+        List<RedisWrite> snapshot = List.of(new RedisWrite.OfSnapshot(USER, SNAPSHOT, new byte[0], false));
         try (StreamRedisStore first = redis.open()) {
             first.write(List.of(), RedisCommitMarker.ofComplete(1, ""));
             redis.announceBatchJob();

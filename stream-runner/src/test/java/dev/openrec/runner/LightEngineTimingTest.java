@@ -3,6 +3,8 @@ package dev.openrec.runner;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.openrec.core.custom.CustomFeatureCompiler;
+import dev.openrec.core.custom.CustomFeatureDefinitions;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.CatalogStamp;
@@ -31,6 +33,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -228,6 +231,36 @@ class LightEngineTimingTest {
         String forGood = redis.served().strings().get("feature:item:{i}");
         stream(10, new TilingPolicy.Budget(20), check);
         assertThat(redis.served().strings()).containsEntry("feature:item:{i}", forGood);
+    }
+
+    @Test
+    void anIdleEntityIsWrittenAgainBeforeItsListedValuesRunOutAlsoAfterARestartAndThenNeverAgain() {
+        folder.use(new CustomFeatureCompiler(
+                        BuiltInFeatures.CATALOG,
+                        new CustomFeatureDefinitions(TestJson.parse(TestJson.quoted(
+                                "{'features':[{'name':'recent','entity':'user','op':'count','window':'100s'}]}"))))
+                .catalog());
+        folder.addFile(
+                EntityType.EVENT,
+                "2026-09-21",
+                IntStream.range(0, 100)
+                        .mapToObj(age -> click("e" + age, START - age))
+                        .toList());
+        Set<Long> written = new TreeSet<>();
+        IntConsumer record = step -> {
+            if (step > STEPS_PER_SECOND) {
+                written.add(TestJson.parse(redis.served().strings().get("feature:user:{u}"))
+                                .get("asOfTime")
+                                .asLong()
+                        - START);
+            }
+        };
+
+        stream(10, record);
+        stream(120, record);
+
+        // A snapshot lists as many seconds as the user has been idle, and at least 8. It is renewed halfway.
+        assertThat(written).containsExactly(0L, 4L, 8L, 12L, 18L, 27L, 41L, 62L);
     }
 
     private void stream(int seconds, IntConsumer beforeStep) {

@@ -1,5 +1,6 @@
 package dev.openrec.backfill.audit;
 
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.NewItemsRule;
@@ -9,7 +10,6 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.rebuild.recompute.EntityEvents;
 import dev.openrec.rebuild.spark.PartitionTask;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;

@@ -1,9 +1,11 @@
 package dev.openrec.backfill.audit;
 
 import dev.openrec.backfill.audit.AuditTaskConfig.Action;
+import dev.openrec.core.compact.CompactSnapshot;
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.feature.Lookahead;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
@@ -57,12 +59,17 @@ record BucketRefreshTask(AuditTaskConfig config, FileLocation root, Set<EntityKi
             SortedTable baseState,
             @Nullable List<EntityRef> entities) implements Serializable {}
 
-    /** An entity's state, and the head of its snapshot in Redis, which is null if it has none. */
+    /**
+     * An entity's state, and the head of its snapshot in Redis, which is null if it has none.
+     *
+     * @param compactReason why the snapshot must be written for the sake of its compact snapshot; null if it need not be
+     */
     record Candidate(
             EntityRef entity,
             EntityFeatureState state,
             boolean isStored,
-            @Nullable StoredSnapshotHead head) {}
+            @Nullable StoredSnapshotHead head,
+            @Nullable SnapshotStaleReason compactReason) {}
 
     @Override
     public AuditFindings run(Input input, File scratch) throws IOException {
@@ -102,8 +109,9 @@ record BucketRefreshTask(AuditTaskConfig config, FileLocation root, Set<EntityKi
         while (stored.size() < ENTITIES_PER_BATCH && entities.hasNext()) {
             stored.add(entities.next());
         }
-        List<RedisReader.StringValue> starts = context.reader.readSnapshotHeads(
-                stored.stream().map(StoredEntity::entity).toList());
+        List<EntityRef> refs = stored.stream().map(StoredEntity::entity).toList();
+        List<RedisReader.StringValue> starts = context.reader.readSnapshotHeads(refs);
+        List<Optional<CompactSnapshot.Header>> compactHeaders = context.reader.readCompactHeaders(refs);
         List<Candidate> batch = new ArrayList<>();
         for (int i = 0; i < stored.size(); i++) {
             RedisReader.StringValue start = starts.get(i);
@@ -111,7 +119,8 @@ record BucketRefreshTask(AuditTaskConfig config, FileLocation root, Set<EntityKi
                     stored.get(i).entity(),
                     state.featuresOf(stored.get(i), config.catalog()),
                     start.exists(),
-                    start.exists() ? StoredSnapshotHead.parse(start.bytes()).orElse(null) : null));
+                    start.exists() ? StoredSnapshotHead.parse(start.bytes()).orElse(null) : null,
+                    reasonInCompact(start, compactHeaders.get(i))));
         }
         return batch;
     }
@@ -173,13 +182,27 @@ record BucketRefreshTask(AuditTaskConfig config, FileLocation root, Set<EntityKi
                 : Optional.of(SnapshotStaleReason.BEHIND_HISTORY);
     }
 
+    /** A snapshot of another program has no revision, and needs no compact snapshot. */
+    private @Nullable SnapshotStaleReason reasonInCompact(
+            RedisReader.StringValue snapshotStart, Optional<CompactSnapshot.Header> header) {
+        OptionalLong revision = ParsedRedisSnapshot.revisionIn(snapshotStart.bytes());
+        if (revision.isEmpty()) {
+            return null;
+        }
+        if (header.isEmpty() || header.get().revision() != revision.getAsLong()) {
+            return SnapshotStaleReason.NO_COMPACT_SNAPSHOT;
+        }
+        return header.get().renewalTime() <= config.fence().clock() ? SnapshotStaleReason.DUE_TO_CHANGE : null;
+    }
+
     private boolean isOld(long asOfTime, OptionalLong exactUntil) {
         long now = config.fence().clock();
         return asOfTime < now - maxAge.toSeconds() || exactUntil.orElse(now) < now;
     }
 
     /** A dry run only checks the fence, so it does not compute the snapshot. */
-    private void writeIfStale(Candidate candidate, Optional<SnapshotStaleReason> reason, AuditTaskContext context) {
+    private void writeIfStale(Candidate candidate, Optional<SnapshotStaleReason> ofSnapshot, AuditTaskContext context) {
+        Optional<SnapshotStaleReason> reason = ofSnapshot.or(() -> Optional.ofNullable(candidate.compactReason()));
         if (reason.isEmpty()) {
             context.findings.count(RedisKeyKind.SNAPSHOTS, KeyVerdict.MATCHING);
             return;
@@ -194,9 +217,12 @@ record BucketRefreshTask(AuditTaskConfig config, FileLocation root, Set<EntityKi
         RedisWriter writer = context.writerFor(Action.REPAIR);
         if (config.does(Action.REPAIR)) {
             writer.writeSnapshot(
-                    candidate.state().snapshot(new AsOfTime.Now(config.fence().clock()), config.tiling()), onOutcome);
+                    candidate
+                            .state()
+                            .snapshot(new AsOfTime.Now(config.fence().clock()), config.tiling(), Lookahead.BATCH),
+                    onOutcome);
         } else {
-            writer.write(new RedisWrite.OfSnapshot(entity, new byte[0], /* tiled= */ false), onOutcome);
+            writer.write(RedisWrite.OfSnapshot.forDryRun(entity), onOutcome);
         }
     }
 }

@@ -1,10 +1,10 @@
 package dev.openrec.backfill.audit;
 
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.IOException;
 import java.util.Map;
 import java.util.TreeMap;

@@ -1,6 +1,7 @@
 package dev.openrec.backfill.audit;
 
 import dev.openrec.backfill.audit.AuditTaskConfig.Action;
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.NewItemsRule;
@@ -17,7 +18,6 @@ import dev.openrec.rebuild.resolve.BatchJobConfig;
 import dev.openrec.serving.batch.RedisBatchPass;
 import dev.openrec.serving.batch.RedisTakeoverOptions;
 import dev.openrec.serving.redis.RedisReader;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Collections;

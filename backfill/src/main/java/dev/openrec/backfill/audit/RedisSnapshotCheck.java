@@ -2,21 +2,26 @@ package dev.openrec.backfill.audit;
 
 import dev.openrec.backfill.audit.AuditTaskConfig.Action;
 import dev.openrec.core.feature.AsOfTime;
+import dev.openrec.core.feature.Lookahead;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.core.serving.RedisWrite;
+import dev.openrec.core.snapshot.CompactSnapshotComparison;
 import dev.openrec.core.snapshot.ParsedRedisSnapshot;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.SnapshotDifference;
+import dev.openrec.core.snapshot.StoredSnapshotHead;
 import dev.openrec.rebuild.recompute.EntityEvents;
 import dev.openrec.rebuild.recompute.EntityEvents.SnapshotSpec;
 import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.WriteOutcome;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -33,9 +38,18 @@ record RedisSnapshotCheck() implements AuditTaskConfig.KeyCheck<EntityEvents> {
     public void check(List<EntityEvents> batch, AuditTaskContext context) {
         List<RedisReader.StringValue> stored = context.reader.readStrings(
                 batch.stream().map(RedisSnapshotCheck::keyOf).toList());
+        List<RedisReader.StringValue> compact = context.reader.readStrings(batch.stream()
+                .map(events -> RedisKeys.compactSnapshot(events.entity()))
+                .toList());
+        CompactSnapshotComparison comparison = new CompactSnapshotComparison(context.config.catalog());
         for (int i = 0; i < batch.size(); i++) {
-
-            check(batch.get(i), stored.get(i), context);
+            byte[] snapshot = stored.get(i).bytes();
+            byte[] compactSnapshot = compact.get(i).bytes();
+            check(
+                    batch.get(i),
+                    stored.get(i),
+                    expected -> compactDifferences(snapshot, compactSnapshot, expected, comparison),
+                    context);
         }
     }
 
@@ -68,10 +82,26 @@ record RedisSnapshotCheck() implements AuditTaskConfig.KeyCheck<EntityEvents> {
                         : MismatchDescriptions.of(differences));
     }
 
-    private void check(EntityEvents events, RedisReader.StringValue value, AuditTaskContext context) {
+    /** Release 0.1.0 and other programs write no compact snapshots, and readers then use the snapshot itself. */
+    private static List<SnapshotDifference> compactDifferences(
+            byte[] snapshot, byte[] compact, Snapshot expected, CompactSnapshotComparison comparison) {
+        if (StoredSnapshotHead.parse(Arrays.copyOf(
+                        snapshot, Math.min(snapshot.length, StoredSnapshotHead.maxBytesFor(expected.entity()))))
+                .isEmpty()) {
+            return List.of();
+        }
+        return comparison.differences(
+                compact, ParsedRedisSnapshot.revisionIn(snapshot).orElseThrow(), expected);
+    }
+
+    private void check(
+            EntityEvents events,
+            RedisReader.StringValue value,
+            Function<Snapshot, List<SnapshotDifference>> checkCompact,
+            AuditTaskContext context) {
         AuditTaskConfig config = context.config;
         long clock = config.fence().clock();
-        SnapshotSpec now = new SnapshotSpec(new AsOfTime.Now(clock), config.tiling());
+        SnapshotSpec now = new SnapshotSpec(new AsOfTime.Now(clock), config.tiling(), Lookahead.BATCH);
         Supplier<Snapshot> fresh = () -> events.snapshot(config.catalog(), now);
         ParsedRedisSnapshot stored = parse(value, config.fence()).orElse(null);
         if (stored == null) {
@@ -85,8 +115,9 @@ record RedisSnapshotCheck() implements AuditTaskConfig.KeyCheck<EntityEvents> {
             SnapshotSpec asStored = specOf(stored, events, new AsOfTime.Now(clock));
             List<Supplier<Snapshot>> expected = events.snapshots(
                     config.catalog(), config.does(Action.REPAIR) ? List.of(asStored, now) : List.of(asStored));
-            List<SnapshotDifference> differences =
-                    stored.differencesFrom(expected.get(0).get());
+            Snapshot asExpected = expected.get(0).get();
+            List<SnapshotDifference> inJson = stored.differencesFrom(asExpected);
+            List<SnapshotDifference> differences = inJson.isEmpty() ? checkCompact.apply(asExpected) : inJson;
             if (differences.isEmpty()) {
                 context.findings.count(RedisKeyKind.SNAPSHOTS, KeyVerdict.MATCHING);
             } else {
@@ -131,8 +162,9 @@ record RedisSnapshotCheck() implements AuditTaskConfig.KeyCheck<EntityEvents> {
     /** A task that does not repair only checks the fence, so it does not compute the snapshot. */
     private static void write(
             EntityEvents events, Supplier<Snapshot> fresh, AuditTaskContext context, Consumer<WriteOutcome> onOutcome) {
-        byte[] json = context.config.does(Action.REPAIR) ? fresh.get().jsonWithDigest() : new byte[0];
-        context.writerFor(Action.REPAIR)
-                .write(new RedisWrite.OfSnapshot(events.entity(), json, /* tiled= */ false), onOutcome);
+        RedisWrite write = context.config.does(Action.REPAIR)
+                ? new RedisWrite.OfSnapshot(fresh.get())
+                : RedisWrite.OfSnapshot.forDryRun(events.entity());
+        context.writerFor(Action.REPAIR).write(write, onOutcome);
     }
 }

@@ -9,7 +9,9 @@ public enum SnapshotStaleReason {
     OLD("old"),
     NO_RECENT_STATS("noRecentEventStats"),
     OTHER_CATALOG("otherCatalog"),
-    BEHIND_HISTORY("behindHistory");
+    BEHIND_HISTORY("behindHistory"),
+    NO_COMPACT_SNAPSHOT("noCompactSnapshot"),
+    DUE_TO_CHANGE("dueToChange");
 
     private final String label;
 

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
-import dev.openrec.core.codec.FeatureValueCodec;
 import dev.openrec.core.codec.MutationCodec;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.feature.FeatureValueCodec;
 import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.state.AddOrRetract;

@@ -9,6 +9,7 @@ import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.feature.EventProjection;
+import dev.openrec.core.feature.Lookahead;
 import dev.openrec.core.fold.BatchSnapshotAggregator;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
@@ -116,6 +117,7 @@ class InFlightMutationMatcherTest {
                 ITEM,
                 asOf,
                 tiling,
+                Lookahead.NONE,
                 () -> new SpillingDistinctCounter(new File("target")),
                 () -> {
                     throw new AssertionError("Items have no preference features");

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.catalog.hive.HiveDailyFeatureTables;
 import dev.openrec.catalog.hive.HiveHistoryTables;
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.FeatureCatalogStore;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.openrec.catalog.drift;
 
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.catalog.DriftFinding;
@@ -10,7 +11,6 @@ import dev.openrec.core.feature.Feature;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.snapshot.ParsedRedisSnapshot;
 import dev.openrec.serving.redis.RedisReader;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;

@@ -106,6 +106,8 @@ record RedisBackfillSummaryPrinter(RedisAuditRequest request, SnapshotRefreshJob
             case NO_RECENT_STATS -> "without recentEventStats";
             case OTHER_CATALOG -> "of another catalog";
             case BEHIND_HISTORY -> "behind history";
+            case NO_COMPACT_SNAPSHOT -> "without a compact snapshot";
+            case DUE_TO_CHANGE -> "due to change";
         };
     }
 }

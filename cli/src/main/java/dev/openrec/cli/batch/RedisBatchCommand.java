@@ -5,10 +5,10 @@ import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.BatchInputOptions;
 import dev.openrec.cli.options.SharedOptionMixins;
 import dev.openrec.cli.settings.Settings;
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.UsageException;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
 import dev.openrec.serving.batch.RedisTakeoverOptions;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 

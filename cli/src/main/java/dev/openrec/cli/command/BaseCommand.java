@@ -82,6 +82,19 @@ public abstract class BaseCommand implements Callable<Integer> {
         return settings;
     }
 
+    /** The log's format is itself a setting, so warnings about the settings are held back until the log has started. */
+    protected final void loadSettingsAndStartLog() {
+        List<String> warnings = new ArrayList<>();
+        try {
+            Settings loaded = loadSettings(warnings::add);
+            if (!process().errIsTerminal()) {
+                console().startLog(loaded.get(Setting.LOG_FORMAT));
+            }
+        } finally {
+            warnings.forEach(console()::warn);
+        }
+    }
+
     protected final DataFolder data() {
         return settings().data();
     }

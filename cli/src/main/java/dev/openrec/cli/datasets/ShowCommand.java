@@ -5,19 +5,21 @@ import static dev.openrec.cli.settings.ArgumentParsers.require;
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.EntityKindArgument;
 import dev.openrec.cli.options.SharedOptionMixins;
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.Strings;
 import dev.openrec.core.snapshot.SnapshotForDisplay;
 import dev.openrec.datasets.FeatureNameMatcher;
 import dev.openrec.history.generation.RebuildGeneration;
+import dev.openrec.serving.redis.CurrentSnapshot;
 import dev.openrec.serving.redis.RedisReader;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.commons.io.function.IOFunction;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -37,6 +39,9 @@ public final class ShowCommand extends BaseCommand {
     @Option(names = "--all", description = "Also list the features that are 0.")
     boolean all;
 
+    @Option(names = "--as-stored", description = "Print the values as Redis stores them, and not as of now.")
+    boolean asStored;
+
     @Mixin
     SharedOptionMixins.Redis redis;
 
@@ -55,7 +60,11 @@ public final class ShowCommand extends BaseCommand {
             if (found.isEmpty()) {
                 EntityKindArgument.requireInCatalog(entity.kind(), data());
             }
-            show(entity, found, server.toString());
+            show(
+                    entity,
+                    found,
+                    server.toString(),
+                    stored -> asStored ? stored : CurrentSnapshot.of(stored, entity, server, clock()));
         } else {
             if (generation.name == null) {
                 EntityKindArgument.requireInCatalog(entity.kind(), data());
@@ -63,11 +72,12 @@ public final class ShowCommand extends BaseCommand {
             RebuildGeneration chosen = generation.resolve(data());
             EntityKindArgument.requireInGeneration(entity.kind(), chosen);
             note("Reading " + chosen.folder());
-            show(entity, chosen.snapshots().find(entity), "generation " + chosen.id());
+            show(entity, chosen.snapshots().find(entity), "generation " + chosen.id(), stored -> stored);
         }
     }
 
-    private void show(EntityRef entity, Optional<byte[]> found, String source) throws IOException {
+    private void show(EntityRef entity, Optional<byte[]> found, String source, IOFunction<byte[], byte[]> updateValues)
+            throws IOException {
         String what = "snapshot of " + entity.kind() + " " + Strings.quote(entity.id()) + " in " + source;
         byte[] stored = found.orElseThrow(
                 () -> new OpenrecException(
@@ -76,8 +86,10 @@ public final class ShowCommand extends BaseCommand {
                                         ? ""
                                         : " An entity of two fields gets one only once an event passes the filter of one of its features.")));
         SnapshotForDisplay snapshot;
+        byte[] shown;
         try {
-            snapshot = SnapshotForDisplay.parse(stored);
+            shown = updateValues.apply(stored);
+            snapshot = SnapshotForDisplay.parse(shown);
         } catch (IOException e) {
             throw OpenrecException.because("The " + what + " is damaged", e);
         }
@@ -88,6 +100,6 @@ public final class ShowCommand extends BaseCommand {
             }
         }
         print(new SnapshotPrinter(
-                entity, snapshot, stored, patterns, all ? SnapshotPrinter.Zeros.LISTED : SnapshotPrinter.Zeros.FOLDED));
+                entity, snapshot, shown, patterns, all ? SnapshotPrinter.Zeros.LISTED : SnapshotPrinter.Zeros.FOLDED));
     }
 }

@@ -47,9 +47,10 @@ record SnapshotPrinter(EntityRef entity, SnapshotForDisplay snapshot, byte[] sto
         Map<String, @Nullable Object> selected = snapshot.allFeatures();
         selected.keySet().removeIf(name -> !isSelected(name));
         selected.forEach((name, value) -> {
-            boolean isZero = value instanceof Number number && number.doubleValue() == 0;
+            boolean isCurrent = !snapshot.notCurrent().contains(name);
+            boolean isZero = isCurrent && value instanceof Number number && number.doubleValue() == 0;
             if (!isZero || zeros == Zeros.LISTED || patterns.stream().anyMatch(name::equalsIgnoreCase)) {
-                rows.add(List.of(name, FeatureValueText.of(name, value)));
+                rows.add(List.of(name, FeatureValueText.of(name, value) + (isCurrent ? "" : "  (not current)")));
             }
         });
         if (!rows.isEmpty()) {
@@ -59,9 +60,13 @@ record SnapshotPrinter(EntityRef entity, SnapshotForDisplay snapshot, byte[] sto
             text.line("Not listed: " + count(selected.size() - rows.size(), "feature")
                     + " with the value 0. Add --all to see them.");
         }
+        if (snapshot.notCurrent().stream().anyMatch(selected::containsKey)) {
+            text.line(
+                    "Some values are not current, because nothing has renewed the snapshot in time. Start the stream, or run backfill.");
+        }
     }
 
-    /** Returns the snapshot as it is stored, without the features that no pattern matches. */
+    /** Returns the snapshot without the features that no pattern matches. */
     @Override
     public byte[] json() {
         if (patterns.isEmpty()) {

@@ -4,12 +4,12 @@ import static dev.openrec.cli.output.HumanReadableFormats.commaList;
 
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.SharedOptionMixins;
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.Strings;
 import dev.openrec.recall.model.UserRecommendations;
 import dev.openrec.recall.store.RedisRecommendationReader;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

@@ -1,9 +1,9 @@
 package dev.openrec.cli.settings;
 
+import dev.openrec.client.connection.RedisAddress;
+import dev.openrec.client.connection.RedisCredentials;
+import dev.openrec.client.connection.RedisTlsConfig;
 import dev.openrec.core.UsageException;
-import dev.openrec.serving.redis.connection.RedisAddress;
-import dev.openrec.serving.redis.connection.RedisCredentials;
-import dev.openrec.serving.redis.connection.RedisTlsConfig;
 import java.io.File;
 import java.util.Optional;
 import java.util.stream.Stream;

@@ -4,6 +4,9 @@ import static dev.openrec.cli.settings.SettingParsers.port;
 import static dev.openrec.cli.settings.SettingParsers.range;
 
 import dev.openrec.cli.output.LogFormat;
+import dev.openrec.client.FeatureClient;
+import dev.openrec.client.connection.RedisAddress;
+import dev.openrec.client.connection.RedisTlsConfig;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
@@ -11,8 +14,7 @@ import dev.openrec.recall.model.ActionWeights;
 import dev.openrec.recall.model.RecallBuildSettings;
 import dev.openrec.recall.model.UserRecommendationSettings;
 import dev.openrec.recall.store.RecallKeys;
-import dev.openrec.serving.redis.connection.RedisAddress;
-import dev.openrec.serving.redis.connection.RedisTlsConfig;
+import dev.openrec.server.FeatureServerConfig;
 import dev.openrec.stream.runtime.StreamOptions;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -115,6 +117,27 @@ public record Setting<T>(String key, T defaultValue, Parser<T> parser, boolean i
             checkedOnUse("recall.expiry", UserRecommendationSettings.DEFAULT.expiry(), ArgumentParsers::recallDuration);
     static final Setting<Integer> RECALL_LIST_SIZE =
             checkedOnLoad("recall.list-size", UserRecommendationSettings.DEFAULT.size(), range(1, MAX_LIST_SIZE));
+
+    public static final Setting<String> SERVE_HOST = nonEmptyText("serve.host", "127.0.0.1");
+
+    /** The default is the port of Feast's feature server. */
+    public static final Setting<Integer> SERVE_PORT = checkedOnUse("serve.port", 6566, range(0, 65_535));
+
+    static final Setting<String> SERVE_TOKEN = password("serve.token");
+    static final Setting<Boolean> SERVE_REQUIRE_TOKEN =
+            checkedOnUse("serve.require-token", true, SettingParsers::strictBoolean);
+    static final Setting<String> SERVE_TLS_KEYSTORE = text("serve.tls.keystore", "");
+    static final Setting<String> SERVE_TLS_KEYSTORE_PASSWORD = password("serve.tls.keystore-password");
+    static final Setting<Integer> SERVE_TIMEOUT_MS =
+            checkedOnUse("serve.timeout.ms", (int) FeatureClient.DEFAULT_TIMEOUT.toMillis(), range(1, 30_000));
+    static final Setting<Integer> SERVE_MAX_BODY_BYTES =
+            checkedOnUse("serve.max-body-bytes", FeatureServerConfig.Limits.DEFAULT.maxBodyBytes(), range(1, 64 << 20));
+    static final Setting<Integer> SERVE_MAX_ROWS =
+            checkedOnUse("serve.max-rows", FeatureServerConfig.Limits.DEFAULT.maxRows(), range(1, 100_000));
+    static final Setting<Integer> SERVE_MAX_CONCURRENT_REQUESTS = checkedOnUse(
+            "serve.max-concurrent-requests",
+            FeatureServerConfig.Limits.DEFAULT.maxConcurrentRequests(),
+            range(1, 4096));
 
     public static final Setting<String> METRICS_HOST = nonEmptyText("metrics.host", "127.0.0.1");
     public static final Setting<Integer> METRICS_PORT = checkedOnLoad("metrics.port", 0, port());

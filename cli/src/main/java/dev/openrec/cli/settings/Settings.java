@@ -2,6 +2,7 @@ package dev.openrec.cli.settings;
 
 import static dev.openrec.cli.settings.ArgumentParsers.require;
 
+import dev.openrec.client.connection.RedisTlsConfig;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.Strings;
@@ -10,7 +11,6 @@ import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.spelling.NearestWord;
-import dev.openrec.serving.redis.connection.RedisTlsConfig;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.charset.CharacterCodingException;
@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,7 @@ public final class Settings {
     private static final String KAFKA_CLIENT_PREFIX = "kafka.client.";
     private static final String FILE_SUFFIX = "-file";
     private static final int MAX_TYPO_DISTANCE = 3;
+    private static final Pattern KUBERNETES_SERVICE_VARIABLE = Pattern.compile("_SERVICE_(HOST|PORT)");
 
     private final Map<String, String> textsByKey = new HashMap<>();
     private final Map<String, String> kafkaClient = new TreeMap<>();
@@ -176,8 +178,9 @@ public final class Settings {
                 layer.put(keys.get(name), value);
             } else if (name.startsWith(variableFor(KAFKA_CLIENT_PREFIX))) {
                 layer.put(suffix.toLowerCase(Locale.ROOT).replace('_', '.'), value);
-            } else if (NearestWord.distance(name, NearestWord.among(keys.keySet(), name))
-                    <= Math.min(MAX_TYPO_DISTANCE, suffix.length() / 2)) {
+            } else if (!KUBERNETES_SERVICE_VARIABLE.matcher(name).find()
+                    && NearestWord.distance(name, NearestWord.among(keys.keySet(), name))
+                            <= Math.min(MAX_TYPO_DISTANCE, suffix.length() / 2)) {
                 mistakes.add(unknownKey(name, "the environment", keys.keySet()));
             } else {
                 warnings.accept(unknownKey(name, "the environment", keys.keySet()));

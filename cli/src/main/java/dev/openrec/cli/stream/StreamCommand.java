@@ -30,7 +30,6 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -102,19 +101,6 @@ public final class StreamCommand extends BaseCommand {
             submitToCluster(request, job, hiveTables);
         } else {
             runInProcess(request, job, hiveTables);
-        }
-    }
-
-    /** The log's format is itself a setting, so warnings about the settings are held back until the log has started. */
-    private void loadSettingsAndStartLog() {
-        List<String> warnings = new ArrayList<>();
-        try {
-            Settings settings = loadSettings(warnings::add);
-            if (!process().errIsTerminal()) {
-                console().startLog(settings.get(Setting.LOG_FORMAT));
-            }
-        } finally {
-            warnings.forEach(console()::warn);
         }
     }
 

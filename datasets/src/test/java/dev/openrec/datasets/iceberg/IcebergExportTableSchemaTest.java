@@ -79,6 +79,18 @@ class IcebergExportTableSchemaTest {
 
     private static SnapshotForDisplay snapshotWithCount(double count) {
         return new SnapshotForDisplay(
-                "user", "u1", 0, 0, null, 1, "sha", "", Map.of("event_count", count), Map.of(), Map.of(), Map.of());
+                "user",
+                "u1",
+                0,
+                0,
+                null,
+                1,
+                "sha",
+                "",
+                Map.of("event_count", count),
+                Map.of(),
+                Map.of(),
+                Map.of(),
+                List.of());
     }
 }

@@ -26,8 +26,9 @@ public final class CatalogWarnings {
         if (feature instanceof Feature.Numeric
                 && !windows.isEmpty()
                 && !RankEngineRecomputedFeatures.refreshes(feature.name())) {
-            warnings.add("rank-engine will not refresh " + key
-                    + ": between an entity's events, its window moves only when" + " backfill or rebuild runs.");
+            warnings.add(
+                    "rank-engine will not refresh " + key
+                            + ", so the stream writes a snapshot again whenever an event leaves that window. Without a stream, only backfill and rebuild do.");
         }
         RankEngineRecomputedFeatures.windowNamedBy(feature.name())
                 .filter(named ->

@@ -7,7 +7,6 @@ import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.Feature;
 import dev.openrec.core.feature.Formula;
 import dev.openrec.core.message.EpochTime;
-import dev.openrec.core.snapshot.SnapshotBuilder;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.util.List;
@@ -21,6 +20,9 @@ import java.util.regex.Pattern;
  * reads the snapshot. rank-engine chooses both the features and their formulas by name alone.
  */
 public final class RankEngineRecomputedFeatures {
+    /** The length of time that rank-engine expects a snapshot's buckets to cover. */
+    public static final Duration BUCKET_SPAN = Duration.ofDays(30);
+
     /** rank-engine computes this feature as the ratio of two other features. */
     private static final String PRICE_TREND = "event_recent_to_long_click_price_ratio";
 
@@ -49,9 +51,9 @@ public final class RankEngineRecomputedFeatures {
             return Optional.empty();
         }
         BigInteger seconds = secondsIn(name);
-        if (seconds.compareTo(BigInteger.valueOf(SnapshotBuilder.RECENT.toSeconds())) > 0) {
+        if (seconds.compareTo(BigInteger.valueOf(BUCKET_SPAN.toSeconds())) > 0) {
             return Optional.of("rank-engine recomputes a feature of this name from the snapshot's buckets, which go"
-                    + " back only " + SnapshotBuilder.RECENT.toDays() + " days");
+                    + " back only " + BUCKET_SPAN.toDays() + " days");
         }
         Formula assumed = assumedFor(name.group(1), Duration.ofSeconds(seconds.longValue()));
         return feature instanceof Feature.Numeric numeric && numeric.formula().equals(assumed)

@@ -23,7 +23,7 @@ public record ActionFilter(List<String> names) implements Serializable {
         return names.isEmpty();
     }
 
-    EventCountAndSums tallyIn(TalliesByAction tallies) {
+    public EventCountAndSums tallyIn(TalliesByAction tallies) {
         if (names.size() == 1) {
             return tallies.of(names.get(0));
         }

@@ -94,11 +94,6 @@ public sealed interface Expression extends Serializable {
 
     /** The quotient of two numbers. It is null if one of them is null, or if the denominator is 0. */
     record Quotient(Expression numerator, Expression denominator) implements Expression {
-        /** A tiny divisor can overflow the quotient, and JSON has no infinity, so the result is capped. */
-        public static double divide(double dividend, double divisor) {
-            return Math.max(-Double.MAX_VALUE, Math.min(Double.MAX_VALUE, dividend / divisor));
-        }
-
         @Override
         public Stream<Aggregation> aggregations() {
             return Stream.concat(numerator.aggregations(), denominator.aggregations());

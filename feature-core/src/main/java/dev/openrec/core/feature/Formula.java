@@ -3,6 +3,7 @@ package dev.openrec.core.feature;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.operator.MomentOperator;
+import dev.openrec.core.operator.TimeDependentValue;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Locale;
@@ -109,7 +110,7 @@ public sealed interface Formula extends Serializable
         @Override
         public double valueIn(FormulaInputs inputs) {
             double divisor = denominator.valueIn(inputs);
-            return divisor == 0 ? 0 : Expression.Quotient.divide(numerator.valueIn(inputs), divisor);
+            return divisor == 0 ? 0 : TimeDependentValue.Division.divide(numerator.valueIn(inputs), divisor);
         }
 
         @Override

@@ -16,4 +16,8 @@ public record LifetimeAggregates(
         long firstTime,
         long lastTime,
         Map<DistinctCountDimension, Long> distinct,
-        Map<PreferenceAttribute, List<PreferenceAttribute.Weight>> weights) {}
+        Map<PreferenceAttribute, List<PreferenceAttribute.Weight>> weights) {
+    /** Stands in where no formula reads a lifetime aggregate. Its tallies must not be changed. */
+    public static final LifetimeAggregates NONE =
+            new LifetimeAggregates(new TalliesByAction(), 0, 0, Map.of(), Map.of());
+}

@@ -49,6 +49,15 @@ public record OperatorFormula(
                 text);
     }
 
+    public boolean hasWindow() {
+        for (Expression.Aggregation part : aggregations) {
+            if (part.window() != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Returns the event's group, which is "" if the events are not grouped. An event whose group is null is left out. */
     public @Nullable String groupOf(Event event) {
         return by == null ? "" : by.textIn(event);

@@ -29,7 +29,7 @@ public record OperatorStateLayout(
 
     static OperatorStateLayout of(Stream<OperatorFormula> used) {
         Set<OperatorFormula> sorted = new TreeSet<>(
-                Comparator.comparing(OperatorStateLayout::hasNoWindow).thenComparing(OperatorFormula::text));
+                Comparator.comparing(OperatorFormula::hasWindow).reversed().thenComparing(OperatorFormula::text));
         used.forEach(sorted::add);
         Map<String, Integer> indexByText = new HashMap<>();
         Map<List<?>, Integer> logsByInput = new HashMap<>();
@@ -51,10 +51,6 @@ public record OperatorStateLayout(
 
     public int indexOf(OperatorFormula formula) {
         return requireNonNull(indexByText.get(formula.text()));
-    }
-
-    private static boolean hasNoWindow(OperatorFormula formula) {
-        return formula.aggregations().stream().allMatch(part -> part.window() == null);
     }
 
     /** Returns everything that decides which entry an event has in a log. */

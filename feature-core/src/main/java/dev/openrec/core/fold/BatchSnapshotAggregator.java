@@ -11,6 +11,7 @@ import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.feature.EventCountAndSums;
 import dev.openrec.core.feature.EventsDigest;
 import dev.openrec.core.feature.LifetimeAggregates;
+import dev.openrec.core.feature.Lookahead;
 import dev.openrec.core.feature.OperatorValues;
 import dev.openrec.core.feature.PreferenceAttribute;
 import dev.openrec.core.feature.TalliesByAction;
@@ -35,6 +36,7 @@ public final class BatchSnapshotAggregator {
     private final EntityRef entity;
     private final AsOfTime asOf;
     private final TilingPolicy tiling;
+    private final Lookahead lookahead;
 
     private final TalliesByAction lifetime = new TalliesByAction();
     private final Map<DistinctCountDimension, DistinctCounter> distinct = new EnumMap<>(DistinctCountDimension.class);
@@ -58,11 +60,13 @@ public final class BatchSnapshotAggregator {
             EntityRef entity,
             AsOfTime asOf,
             TilingPolicy tiling,
+            Lookahead lookahead,
             Supplier<DistinctCounter> counters,
             Supplier<PreferenceWeightSums> sums,
             PageStore operatorPages) {
         this.operatorPages = operatorPages;
         this.tiling = tiling;
+        this.lookahead = lookahead;
         this.catalog = catalog;
         this.features = catalog.featuresOf(entity.kind());
         this.entity = entity;
@@ -132,10 +136,10 @@ public final class BatchSnapshotAggregator {
 
     /** Returns the snapshot, and may be called only once.  */
     public Snapshot finish() {
-        OperatorValues values = operators != null ? operators : newOperatorFold();
+        OperatorValues values = (operators != null ? operators : newOperatorFold()).values();
         if (!entity.kind().isBuiltIn()) {
             return SnapshotBuilder.ofCustomEntity(
-                    catalog, entity, asOf.asOfTimeFor(lastTime), lastTime, values, eventsDigest);
+                    catalog, entity, asOf.asOfTimeFor(lastTime), lastTime, values, lookahead, eventsDigest);
         }
         SnapshotBuilder builder = snapshot != null ? snapshot : new SnapshotBuilder(catalog, entity, asOf, tiling, 0);
         endSecond(builder);
@@ -145,17 +149,20 @@ public final class BatchSnapshotAggregator {
                 new EnumMap<>(PreferenceAttribute.class);
         weights.forEach((facet, sums) -> topWeights.put(facet, sums.finish(features.preferredNameLimit())));
         return builder.build(
-                new LifetimeAggregates(lifetime, second, lastTime, counts, topWeights), values, eventsDigest);
+                new LifetimeAggregates(lifetime, second, lastTime, counts, topWeights),
+                values,
+                lookahead,
+                eventsDigest);
     }
 
     private void endSecond(SnapshotBuilder builder) {
         if (!inSecond.isEmpty()) {
-            builder.addSecond(second, inSecond);
+            builder.addSeconds(second, second, inSecond);
             inSecond = new TalliesByAction();
         }
     }
 
     private OperatorFold newOperatorFold() {
-        return new OperatorFold(features.operators(), asOf.asOfTimeFor(lastTime), operatorPages);
+        return OperatorFold.of(features.operators(), asOf.asOfTimeFor(lastTime), lookahead, operatorPages);
     }
 }

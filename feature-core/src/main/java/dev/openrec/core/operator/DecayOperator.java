@@ -2,13 +2,11 @@ package dev.openrec.core.operator;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.openrec.core.btree.SortableKeys;
 import dev.openrec.core.btree.SortedState;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import java.math.BigDecimal;
-import java.math.MathContext;
 
 /**
  * A count or a sum in which an event's weight halves with each half-life of its age.
@@ -25,8 +23,6 @@ public record DecayOperator(long halfLifeSeconds, boolean sumsValues) implements
     /** Periods this far before the newest one are not read, since their weights are below 10^-30. */
     private static final int PERIODS_READ = 100;
 
-    private static final MathContext RESULT_DIGITS = new MathContext(12);
-
     /** Exceeds the binary exponent of any small double, so that a rank has the sign of its result. */
     private static final int RANK_OFFSET = 2000;
 
@@ -35,7 +31,7 @@ public record DecayOperator(long halfLifeSeconds, boolean sumsValues) implements
 
     @Override
     public void accumulate(SortedState state, Input input, long events) {
-        double weight = powerOfTwo(input.time() % halfLifeSeconds);
+        double weight = TimeDependentValue.Decaying.powerOfTwo(input.time() % halfLifeSeconds, halfLifeSeconds);
         BigDecimal ofCount =
                 BigDecimal.valueOf(Math.round(Math.scalb(weight, WEIGHT_BITS))).multiply(BigDecimal.valueOf(events));
         BigDecimal change = sumsValues ? ofCount.multiply(input.decimal()) : ofCount;
@@ -50,11 +46,9 @@ public record DecayOperator(long halfLifeSeconds, boolean sumsValues) implements
     }
 
     @Override
-    public Double result(SortedState state, long asOfTime) {
+    public TimeDependentValue result(SortedState state) {
         SumAtPeriod newest = sumAtNewestPeriod(state);
-        double decayed = newest.sum * powerOfTwo(newest.period * halfLifeSeconds - asOfTime);
-        // Rounding removes the error of the weights, so that an event at the as-of time counts as exactly 1.
-        return new BigDecimal(NumberOutput.toString(decayed, true), RESULT_DIGITS).doubleValue();
+        return new TimeDependentValue.Decaying(newest.sum, newest.period * halfLifeSeconds, halfLifeSeconds);
     }
 
     @Override
@@ -85,11 +79,6 @@ public record DecayOperator(long halfLifeSeconds, boolean sumsValues) implements
             sum += Math.scalb(ofPeriod, (int) (periodOf(key) - newest) - WEIGHT_BITS);
         }
         return new SumAtPeriod(newest, sum);
-    }
-
-    /** StrictMath gives the same bits on every machine. */
-    private double powerOfTwo(long seconds) {
-        return StrictMath.pow(2, (double) seconds / (double) halfLifeSeconds);
     }
 
     private static long periodOf(byte[] key) {

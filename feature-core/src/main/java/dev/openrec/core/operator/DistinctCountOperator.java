@@ -17,7 +17,7 @@ public record DistinctCountOperator() implements Operator {
     }
 
     @Override
-    public Double result(SortedState state, long asOfTime) {
+    public Double result(SortedState state) {
         return (double) state.count(DISTINCT_VALUES);
     }
 }

@@ -15,7 +15,7 @@ public enum ExtremumOperator implements Operator {
     }
 
     @Override
-    public @Nullable Double result(SortedState state, long asOfTime) {
+    public @Nullable Double result(SortedState state) {
         byte[] key = this == MIN ? state.firstKey() : state.lastKey();
         return key == null ? null : SortableKeys.readDecimal(key);
     }

@@ -54,7 +54,7 @@ public enum MomentOperator implements Operator {
     }
 
     @Override
-    public @Nullable Double result(SortedState state, long asOfTime) {
+    public @Nullable Double result(SortedState state) {
         if (this == COUNT) {
             return (double) state.count(KEY);
         }

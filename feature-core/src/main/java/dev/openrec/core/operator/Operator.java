@@ -30,9 +30,9 @@ public interface Operator extends Serializable {
     /** Adds this many equal events. A negative number retracts events that were added before. */
     void accumulate(SortedState state, Input input, long events);
 
-    /** Returns a Double or a list of Strings, or null if the result is undefined. */
+    /** Returns a Double, a list of Strings or a {@link TimeDependentValue}, or null if the result is undefined. */
     @Nullable
-    Object result(SortedState state, long asOfTime);
+    Object result(SortedState state);
 
     /** Whether the operator reads numbers. An event whose field is not a number is then left out. */
     default boolean readsNumbers() {
@@ -44,16 +44,16 @@ public interface Operator extends Serializable {
         return false;
     }
 
-    /** Whether the result can change with the as-of time, while the events stay the same. */
+    /** Whether the result is a {@link TimeDependentValue}. */
     default boolean changesWithTime() {
         return false;
     }
 
     /**
      * Returns a number that orders states as their numeric results do at any as-of time, or null if the result is
-     * undefined. An operator that {@link #changesWithTime} must override this.
+     * undefined.
      */
     default @Nullable Double rank(SortedState state) {
-        return (Double) result(state, 0);
+        return (Double) TimeDependentValue.valueOf(result(state), 0);
     }
 }

@@ -56,7 +56,7 @@ public record PercentileOperator(BigDecimal percent) implements Operator {
     }
 
     @Override
-    public @Nullable Double result(SortedState state, long asOfTime) {
+    public @Nullable Double result(SortedState state) {
         byte[] stored = state.get(CURSOR);
         return stored == null ? null : SortableKeys.readDecimal(Cursor.read(stored).value);
     }

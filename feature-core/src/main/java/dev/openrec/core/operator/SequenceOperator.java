@@ -57,7 +57,7 @@ public record SequenceOperator(End end, int limit, boolean distinct) implements 
     }
 
     @Override
-    public List<String> result(SortedState state, long asOfTime) {
+    public List<String> result(SortedState state) {
         SortedState candidates = state.within(CANDIDATES);
         List<String> values = new ArrayList<>();
         byte[] key = keyAtEnd(candidates);

@@ -13,18 +13,15 @@ public record TimeSinceLastOperator() implements Operator {
     }
 
     @Override
-    public @Nullable Double result(SortedState state, long asOfTime) {
+    public @Nullable TimeDependentValue result(SortedState state) {
         byte[] latest = state.lastKey();
-        return latest == null ? null : (double) (asOfTime - SortableKeys.readTime(new ByteReader(latest)));
+        return latest == null
+                ? null
+                : new TimeDependentValue.SecondsSince(SortableKeys.readTime(new ByteReader(latest)));
     }
 
     @Override
     public boolean changesWithTime() {
         return true;
-    }
-
-    @Override
-    public @Nullable Double rank(SortedState state) {
-        return result(state, 0);
     }
 }

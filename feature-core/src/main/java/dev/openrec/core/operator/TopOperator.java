@@ -27,7 +27,7 @@ public record TopOperator(int limit) implements Operator {
     }
 
     @Override
-    public List<String> result(SortedState state, long asOfTime) {
+    public List<String> result(SortedState state) {
         return new Ranking(state.within(RANKING)).highest(limit);
     }
 }

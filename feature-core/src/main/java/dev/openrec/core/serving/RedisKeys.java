@@ -6,6 +6,7 @@ import dev.openrec.core.message.DislikeParser;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.MutationVersion;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,14 @@ public final class RedisKeys {
     public static final String ANY_CUSTOM_ENTITY_SNAPSHOT = "openrec:feature:*";
 
     public static final String ANY_USER_SNAPSHOT = "feature:user:*";
+
+    /**
+     * A hash of {@link dev.openrec.core.compact.PublishedDefinitions}, each under the {@link #definitionsField} of its id. Its
+     * field {@link #CURRENT_DEFINITIONS} names the one that was published last.
+     */
+    public static final String DEFINITIONS = "openrec:definitions";
+
+    public static final String CURRENT_DEFINITIONS = "current";
 
     /** The key prefixes that are already in use, and therefore cannot name a table of similar items. */
     public static final List<String> RESERVED_PREFIXES =
@@ -43,6 +52,15 @@ public final class RedisKeys {
     /** A custom entity's key is among openrec's own, since OpenRec's services know no such kind. */
     public static String snapshot(EntityRef entity) {
         return (entity.kind().isBuiltIn() ? "feature:" : "openrec:feature:") + entity.kind() + ":{" + entity.id() + "}";
+    }
+
+    /** Returns the key of the {@link dev.openrec.core.compact.CompactSnapshot} that is written with the entity's snapshot. */
+    public static String compactSnapshot(EntityRef entity) {
+        return "openrec:compact:" + entity.kind() + ":{" + entity.id() + "}";
+    }
+
+    public static String definitionsField(long definitionsId) {
+        return HexFormat.of().toHexDigits(definitionsId);
     }
 
     /** Returns the entity whose snapshot the key holds, or empty if the key is not a snapshot key. */

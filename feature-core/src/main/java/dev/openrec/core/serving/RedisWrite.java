@@ -55,10 +55,27 @@ public sealed interface RedisWrite {
      */
     record OfKeyGroup(String indexKey, Map<String, byte[]> valuesByKey, long ttlSeconds) implements RedisWrite {}
 
-    /** Replaces an entity's snapshot. A stream writes a {@code tiled} snapshot less often. */
-    record OfSnapshot(EntityRef entity, byte[] json, boolean tiled) implements RedisWrite {
+    /** Replaces an entity's snapshot and its compact snapshot, which both lack the revision.  */
+    record OfSnapshot(EntityRef entity, byte[] json, byte[] compact, boolean tiled) implements RedisWrite {
+        /** An untiled snapshot within the default bucket budget is smaller than this. */
+        private static final int LARGE_BYTES = 1 << 20;
+
         public OfSnapshot(Snapshot snapshot) {
-            this(snapshot.entity(), snapshot.jsonWithDigest(), snapshot.tiles() != null);
+            this(
+                    snapshot.entity(),
+                    snapshot.jsonWithDigest(),
+                    snapshot.compact().bytes(),
+                    snapshot.tiles() != null);
+        }
+
+        /** A stream writes a large snapshot less often. */
+        public boolean isLarge() {
+            return tiled || json.length >= LARGE_BYTES;
+        }
+
+        /** Returns a write without content, since a dry run only checks the fence. */
+        public static OfSnapshot forDryRun(EntityRef entity) {
+            return new OfSnapshot(entity, new byte[0], new byte[0], /* tiled= */ false);
         }
     }
 }

@@ -47,12 +47,12 @@ public final class ParsedRedisSnapshot {
     static final String CUSTOM_FEATURES = "customFeatures";
     static final String CUSTOM_FEATURES_SHA256 = "customFeaturesSha256";
     static final String EVENT_COUNT = "eventCount";
-    static final List<String> FEATURE_GROUPS = List.of("features", "stringFeatures", CUSTOM_FEATURES);
+    public static final List<String> FEATURE_GROUPS = List.of("features", "stringFeatures", CUSTOM_FEATURES);
     private static final List<String> BUCKETS = List.of(COUNTS, STATS);
     private static final Pattern REVISION = Pattern.compile("\\{\\s*\"revision\"\\s*:\\s*([0-9]{1,18})");
 
     /** Jackson's limits on names are lifted, because names include users' actions and every active second. */
-    static final ObjectMapper JSON = JsonMapper.builder(JsonFactory.builder()
+    public static final ObjectMapper JSON = JsonMapper.builder(JsonFactory.builder()
                     .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
                     .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
                     .streamReadConstraints(StreamReadConstraints.builder()

@@ -2,6 +2,7 @@ package dev.openrec.core.snapshot;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.openrec.core.compact.CompactSnapshotWriter;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.feature.EventsDigest;
 import java.util.Arrays;
@@ -21,7 +22,8 @@ public record Snapshot(
         long lastEventTime,
         long eventsDigest,
         byte[] json,
-        @Nullable TileBoundaries tiles) {
+        @Nullable TileBoundaries tiles,
+        CompactSnapshotWriter.Encoded compact) {
     private static final String REVISION = "{\"revision\":";
 
     /** Whether a stored snapshot has a catalog stamp, as those of stream jobs and rebuilds do. */

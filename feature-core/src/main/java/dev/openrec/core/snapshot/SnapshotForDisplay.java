@@ -7,6 +7,7 @@ import dev.openrec.core.message.EpochTime;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A parsed snapshot for display, without the large {@code recentEventStats}. Fields that other writers omit get
  * defaults.
+ *
+ * @param notCurrent the features whose values are older than {@code asOfTime}; no stored snapshot has this field
  */
 public record SnapshotForDisplay(
         @JsonSetter(nulls = Nulls.AS_EMPTY) String entityType,
@@ -34,7 +37,9 @@ public record SnapshotForDisplay(
         @JsonSetter(nulls = Nulls.AS_EMPTY) Map<String, @Nullable Object> customFeatures,
 
         @JsonSetter(nulls = Nulls.AS_EMPTY, contentNulls = Nulls.SKIP)
-        Map<Long, Long> recentEventTimeCounts) {
+        Map<Long, Long> recentEventTimeCounts,
+
+        @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> notCurrent) {
 
     public static SnapshotForDisplay parse(byte[] json) throws IOException {
         return ParsedRedisSnapshot.JSON.readValue(json, SnapshotForDisplay.class);

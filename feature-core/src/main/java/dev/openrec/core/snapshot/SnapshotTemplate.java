@@ -1,11 +1,16 @@
 package dev.openrec.core.snapshot;
 
+import dev.openrec.core.compact.CompactLayout;
+import dev.openrec.core.compact.CompactSnapshotWriter;
+import dev.openrec.core.compact.PublishedDefinitions;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityKindFeatures;
 import dev.openrec.core.feature.Feature;
 import dev.openrec.core.feature.Formula;
 import dev.openrec.core.feature.FormulaInputs;
+import dev.openrec.core.feature.Lookahead;
+import dev.openrec.core.feature.ResultTimeline;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -29,6 +34,9 @@ final class SnapshotTemplate {
     private static final byte[] CUSTOM_FEATURES =
             JsonByteWriter.ascii("},\"" + ParsedRedisSnapshot.CUSTOM_FEATURES + "\":{");
 
+    final CompactLayout layout;
+    final long definitionsId;
+
     private final Catalog catalog;
     private final byte[] start;
     private final byte[] stamp;
@@ -43,6 +51,8 @@ final class SnapshotTemplate {
 
     private SnapshotTemplate(Catalog catalog, EntityKind kind) {
         this.catalog = catalog;
+        layout = new CompactLayout(PublishedDefinitions.Entity.of(catalog, kind).features());
+        definitionsId = PublishedDefinitions.idOf(catalog.stamp());
         EntityKindFeatures features = catalog.featuresOf(kind);
         start = out.raw('{')
                 .name("entityType")
@@ -79,8 +89,14 @@ final class SnapshotTemplate {
         return template;
     }
 
-    /** Returns JSON that lacks the closing brace of its last member. It is valid until the next call. */
-    JsonByteWriter write(String entityId, long lastTime, @Nullable TileBoundaries tiles, FormulaInputs inputs) {
+    /** Returns JSON that lacks the closing brace of its last member. It is valid until the next call. Each feature is also added to {@code compact}. */
+    JsonByteWriter write(
+            String entityId,
+            long lastTime,
+            @Nullable TileBoundaries tiles,
+            FormulaInputs inputs,
+            Lookahead lookahead,
+            CompactSnapshotWriter compact) {
         out.clear().raw(start).string(entityId);
         out.raw(AS_OF_TIME).whole(inputs.asOfTime());
         out.raw(SOURCE_WATERMARK).whole(lastTime).raw(stamp);
@@ -89,18 +105,24 @@ final class SnapshotTemplate {
         }
         out.raw(FEATURES);
         for (int i = 0; i < formulas.length; i++) {
-            out.raw(numberNames[i]).decimal(formulas[i].valueIn(inputs));
+            double number = formulas[i].valueIn(inputs);
+            out.raw(numberNames[i]).decimal(number);
+            compact.addNumber(number);
         }
         out.raw(STRING_FEATURES);
         for (int i = 0; i < stringNames.length; i++) {
-            out.raw(stringNames[i]).string(preferred.get(i).valueIn(inputs));
+            String text = preferred.get(i).valueIn(inputs);
+            out.raw(stringNames[i]).string(text);
+            compact.addText(text);
         }
         if (hasCustomFeatures) {
             out.raw(CUSTOM_FEATURES);
         }
         for (int i = 0; i < customNames.length; i++) {
-            out.raw(customNames[i])
-                    .value(inputs.operators().valueOf(custom.get(i).formula()));
+            ResultTimeline timeline = inputs.operators()
+                    .timelineOf(custom.get(i).formula(), lookahead.secondsFor(inputs.asOfTime(), lastTime));
+            out.raw(customNames[i]).value(timeline.firstValue());
+            compact.addTimeline(timeline);
         }
         return out;
     }

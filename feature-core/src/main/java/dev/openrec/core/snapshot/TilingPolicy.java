@@ -1,5 +1,6 @@
 package dev.openrec.core.snapshot;
 
+import dev.openrec.core.feature.Lookahead;
 import java.io.Serializable;
 import java.time.Duration;
 
@@ -10,7 +11,7 @@ public sealed interface TilingPolicy extends Serializable {
     Budget NEVER = new Budget(0);
 
     /** Tiles stay exact for at least this long. */
-    Duration MIN_TILE_LIFETIME = Duration.ofMinutes(11);
+    Duration MIN_TILE_LIFETIME = Lookahead.LONGEST;
 
     /**
      * Uses single seconds while there are at most {@code maxBuckets}, and otherwise the longest-lived tiles that fit.

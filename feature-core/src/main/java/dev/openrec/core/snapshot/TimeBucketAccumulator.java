@@ -23,7 +23,8 @@ final class TimeBucketAccumulator {
     /** Used only if there is no budget. There may then be millions of seconds, which take less memory serialized. */
     private @Nullable ByteWriter encodedSeconds;
 
-    private record Bucket(long start, TalliesByAction tallies) {}
+    /** {@code isSum} is false while the tallies are still the caller's, which must not be changed. */
+    private record Bucket(long start, TalliesByAction tallies, boolean isSum) {}
 
     TimeBucketAccumulator(SnapshotTimeBounds bounds, TilingPolicy tiling) {
         this.bounds = bounds;
@@ -47,7 +48,7 @@ final class TimeBucketAccumulator {
         return last < bounds.oldestCounted() || (tiles != null && tiles.startOf(last) <= first);
     }
 
-    /** Takes ownership of {@code tallies}, and may change them. */
+    /** Keeps {@code tallies}, and does not change them. */
     void add(long second, TalliesByAction tallies) {
         if (second < bounds.oldestCounted()) {
             return;
@@ -82,10 +83,15 @@ final class TimeBucketAccumulator {
 
     private void append(long second, TalliesByAction tallies) {
         long start = tiles == null ? second : tiles.startOf(second);
-        if (!buckets.isEmpty() && buckets.get(buckets.size() - 1).start() == start) {
-            buckets.get(buckets.size() - 1).tallies().addAll(tallies);
+        Bucket last = buckets.isEmpty() ? null : buckets.get(buckets.size() - 1);
+        if (last == null || last.start() != start) {
+            buckets.add(new Bucket(start, tallies, false));
+        } else if (last.isSum()) {
+            last.tallies().addAll(tallies);
         } else {
-            buckets.add(new Bucket(start, tallies));
+            TalliesByAction sum = last.tallies().copy();
+            sum.addAll(tallies);
+            buckets.set(buckets.size() - 1, new Bucket(start, sum, true));
         }
     }
 }

@@ -10,6 +10,7 @@ import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.feature.EventCountAndSums;
 import dev.openrec.core.feature.EventsDigest;
 import dev.openrec.core.feature.LifetimeAggregates;
+import dev.openrec.core.feature.Lookahead;
 import dev.openrec.core.feature.OperatorStateLayout;
 import dev.openrec.core.feature.OperatorValues;
 import dev.openrec.core.feature.PreferenceAttribute;
@@ -138,7 +139,7 @@ final class BuiltInEntityState implements EntityFeatureState {
 
     /** The cost of the built-in features is at most proportional to the tiling's bucket budget. */
     @Override
-    public Snapshot snapshot(AsOfTime asOf, TilingPolicy tiling) {
+    public Snapshot snapshot(AsOfTime asOf, TilingPolicy tiling, Lookahead lookahead) {
         Map<PreferenceAttribute, List<PreferenceAttribute.Weight>> weights = new EnumMap<>(PreferenceAttribute.class);
         EntityKindFeatures features = catalog.featuresOf(entity.kind());
         facets.forEach((facet, names) -> weights.put(facet, names.includingHeaviest(features.preferredNameLimit())));
@@ -161,8 +162,9 @@ final class BuiltInEntityState implements EntityFeatureState {
                 builder.oldestSecond(),
                 Long.MAX_VALUE,
                 builder::acceptsAsOneBucket,
-                (first, last, tallies) -> builder.addSecond(first, overflow.separate(separated, first, last, tallies)));
-        return builder.build(lifetime, operatorValuesAt(asOf.asOfTimeFor(lastTime)), eventsDigest());
+                (first, last, tallies) ->
+                        builder.addSeconds(first, last, overflow.separate(separated, first, last, tallies)));
+        return builder.build(lifetime, operatorValuesAt(asOf.asOfTimeFor(lastTime)), lookahead, eventsDigest());
     }
 
     LifetimeAggregates lifetime(
@@ -181,7 +183,7 @@ final class BuiltInEntityState implements EntityFeatureState {
 
     private EntityOperatorState operators() {
         if (operators == null) {
-            operators = new EntityOperatorState(operatorLayout, cells);
+            operators = new EntityOperatorState(operatorLayout, cells.pages());
         }
         return operators;
     }

@@ -4,6 +4,7 @@ import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.feature.EventsDigest;
+import dev.openrec.core.feature.Lookahead;
 import dev.openrec.core.feature.OperatorFormula;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.Snapshot;
@@ -24,7 +25,7 @@ final class CustomEntityState implements EntityFeatureState {
         this.entity = entity;
         this.cells = cells;
         this.operators =
-                new EntityOperatorState(catalog.featuresOf(entity.kind()).operators(), cells);
+                new EntityOperatorState(catalog.featuresOf(entity.kind()).operators(), cells.pages());
     }
 
     @Override
@@ -71,10 +72,10 @@ final class CustomEntityState implements EntityFeatureState {
     }
 
     @Override
-    public Snapshot snapshot(AsOfTime asOf, TilingPolicy tiling) {
+    public Snapshot snapshot(AsOfTime asOf, TilingPolicy tiling, Lookahead lookahead) {
         long lastTime = Math.max(0, lastEventTime());
         long asOfTime = asOf.asOfTimeFor(lastTime);
         return SnapshotBuilder.ofCustomEntity(
-                catalog, entity, asOfTime, lastTime, operators.valuesAt(asOfTime), eventsDigest());
+                catalog, entity, asOfTime, lastTime, operators.valuesAt(asOfTime), lookahead, eventsDigest());
     }
 }

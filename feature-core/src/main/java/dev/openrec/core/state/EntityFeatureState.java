@@ -4,6 +4,7 @@ import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.feature.EventsDigest;
+import dev.openrec.core.feature.Lookahead;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.TilingPolicy;
@@ -48,5 +49,10 @@ public sealed interface EntityFeatureState permits BuiltInEntityState, CustomEnt
     boolean hasEventSince(long second);
 
     /** Builds the snapshot, and changes no cell. */
-    Snapshot snapshot(AsOfTime asOf, TilingPolicy tiling);
+    Snapshot snapshot(AsOfTime asOf, TilingPolicy tiling, Lookahead lookahead);
+
+    /** Builds a snapshot that is not written to Redis. */
+    default Snapshot snapshot(AsOfTime asOf, TilingPolicy tiling) {
+        return snapshot(asOf, tiling, Lookahead.NONE);
+    }
 }

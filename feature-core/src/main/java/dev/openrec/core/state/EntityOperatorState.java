@@ -10,7 +10,9 @@ import dev.openrec.core.feature.OperatorValues;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.operator.Operator;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * The incremental state of all of one entity's {@link OperatorFormula}s, in one {@link BTree}. Nothing is stored before
  * {@link #save}, so reading values, which moves the windows, also works on a read-only store.
  */
-final class EntityOperatorState {
+public final class EntityOperatorState {
     /**
      * A save retracts at most this many entries from a window, plus a few for each event that was applied. So the first
      * event after a long pause costs little, and the windows still catch up.
@@ -45,9 +47,9 @@ final class EntityOperatorState {
 
     private long eventsSinceSave;
 
-    EntityOperatorState(OperatorStateLayout layout, StateCellStore cells) {
+    EntityOperatorState(OperatorStateLayout layout, PageStore pages) {
         this.layout = layout;
-        this.tree = new BTree(cells.pages());
+        this.tree = new BTree(pages);
         for (int log = 0; log < layout.logCount(); log++) {
 
             logs.add(new SortedState(
@@ -78,7 +80,17 @@ final class EntityOperatorState {
         }
     }
 
-    void apply(Event event, AddOrRetract delta) {
+    /** Returns an empty state that will be read at this time or later, so its windows need not count older events. */
+    public static EntityOperatorState startingAt(long asOfTime, OperatorStateLayout layout, PageStore pages) {
+        EntityOperatorState state = new EntityOperatorState(layout, pages);
+        state.windows.stream()
+                .flatMap(Arrays::stream)
+                .filter(Objects::nonNull)
+                .forEach(window -> window.startAt(asOfTime));
+        return state;
+    }
+
+    public void apply(Event event, AddOrRetract delta) {
         eventsSinceSave++;
         byte[][] logKeys = new byte[logs.size()][];
         for (int index = 0; index < formulas.size(); index++) {
@@ -103,24 +115,21 @@ final class EntityOperatorState {
     }
 
     /** Returns the values at a time that is not before any event. They are valid until the next change. */
-    OperatorValues valuesAt(long asOfTime) {
-        return formula -> {
+    public OperatorValues valuesAt(long asOfTime) {
+        return (formula, lookaheadSeconds) -> {
             int index = layout.indexOf(formula);
-            if (hasOnlyEmptyWindows(index, asOfTime)) {
-                // This spares an idle entity from retracting every event that it has.
-                return new FormulaState(formula, index, new BTree(PageStore.NONE)).value(asOfTime);
-            }
+            List<SlidingWindow> ofFormula = new ArrayList<>(2);
             for (SlidingWindow window : windows.get(index)) {
                 if (window != null) {
-                    window.moveTo(asOfTime);
+                    ofFormula.add(window);
                 }
             }
-            return formulas.get(index).value(asOfTime);
+            return new WindowedFormulaState(formulas.get(index), ofFormula).timelineAt(asOfTime, lookaheadSeconds);
         };
     }
 
     /** Moves the windows toward the entity's latest event, so that later reads have little to retract, and stores the changes. */
-    void save(LongSupplier lastEventTime) {
+    public void save(LongSupplier lastEventTime) {
         long lastTime = logs.isEmpty() ? 0 : lastEventTime.getAsLong();
         for (int index = 0; index < formulas.size(); index++) {
             for (SlidingWindow window : windows.get(index)) {
@@ -132,14 +141,5 @@ final class EntityOperatorState {
         }
         eventsSinceSave = 0;
         tree.save();
-    }
-
-    private boolean hasOnlyEmptyWindows(int formula, long asOfTime) {
-        for (SlidingWindow window : windows.get(formula)) {
-            if (window == null || !window.isEmptyAt(asOfTime)) {
-                return false;
-            }
-        }
-        return true;
     }
 }

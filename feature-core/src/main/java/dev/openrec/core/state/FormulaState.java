@@ -10,7 +10,7 @@ import dev.openrec.core.feature.Expression;
 import dev.openrec.core.feature.OperatorFormula;
 import dev.openrec.core.operator.Operator;
 import dev.openrec.core.operator.Ranking;
-import java.util.ArrayList;
+import dev.openrec.core.operator.TimeDependentValue;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -73,10 +73,15 @@ public final class FormulaState {
 
     /** Returns a value of the formula's type. */
     public @Nullable Object value(long asOfTime) {
+        return TimeDependentValue.valueOf(result(), asOfTime);
+    }
+
+    /** Returns a value of the formula's type, or a {@link TimeDependentValue} that gives one. */
+    public @Nullable Object result() {
         if (formula.by() != null) {
-            return largestGroups(asOfTime);
+            return largestGroups();
         }
-        Object result = resultOf("", asOfTime);
+        Object result = resultOf("");
         if (!(result instanceof List<?> texts)) {
             return result;
         }
@@ -89,20 +94,16 @@ public final class FormulaState {
         };
     }
 
-    private Map<String, Double> largestGroups(long asOfTime) {
+    private Object largestGroups() {
         rankChangedGroups();
-        List<Map.Entry<String, Double>> groups = new ArrayList<>();
+        Map<String, Object> results = new LinkedHashMap<>();
         for (String group : ranking().highest(hasStableOrder() ? formula.maxGroups() : Integer.MAX_VALUE)) {
-            if (resultOf(group, asOfTime) instanceof Double number) {
-                groups.add(Map.entry(group, number));
+            Object result = resultOf(group);
+            if (result != null) {
+                results.put(group, result);
             }
         }
-        // The sort is stable, so equal values keep the order of the ranking.
-        groups.sort(Map.Entry.<String, Double>comparingByValue().reversed());
-        Map<String, Double> largest = new LinkedHashMap<>();
-        groups.subList(0, Math.min(groups.size(), formula.maxGroups()))
-                .forEach(group -> largest.put(group.getKey(), group.getValue()));
-        return largest;
+        return TimeDependentValue.LargestGroups.of(results, formula.maxGroups());
     }
 
     /** Whether the groups keep their order as time passes. If they do not, the ranking only lists them. */
@@ -120,27 +121,23 @@ public final class FormulaState {
         } else if (formula.expression() instanceof Expression.Aggregation only) {
             return only.operator().rank(ofGroup.within(0));
         }
-        return hasStableOrder() ? (Double) resultOf(group, 0) : Double.valueOf(0);
+        return hasStableOrder() ? (Double) resultOf(group) : Double.valueOf(0);
     }
 
-    private @Nullable Object resultOf(String group, long asOfTime) {
-        return resultOf(formula.expression(), 0, stateOf(group), asOfTime);
+    private @Nullable Object resultOf(String group) {
+        return resultOf(formula.expression(), 0, stateOf(group));
     }
 
-    private static @Nullable Object resultOf(
-            Expression expression, int firstAggregation, SortedState ofGroup, long asOfTime) {
+    private static @Nullable Object resultOf(Expression expression, int firstAggregation, SortedState ofGroup) {
         if (expression instanceof Expression.Aggregation aggregation) {
-            return aggregation.operator().result(ofGroup.within(firstAggregation), asOfTime);
+            return aggregation.operator().result(ofGroup.within(firstAggregation));
         }
         Expression.Quotient quotient = (Expression.Quotient) expression;
         int firstOfDenominator =
                 firstAggregation + (int) quotient.numerator().aggregations().count();
-        return resultOf(quotient.numerator(), firstAggregation, ofGroup, asOfTime) instanceof Double dividend
-                        && resultOf(quotient.denominator(), firstOfDenominator, ofGroup, asOfTime)
-                                instanceof Double divisor
-                        && divisor != 0
-                ? Double.valueOf(Expression.Quotient.divide(dividend, divisor) + 0.0)
-                : null;
+        return TimeDependentValue.Division.of(
+                resultOf(quotient.numerator(), firstAggregation, ofGroup),
+                resultOf(quotient.denominator(), firstOfDenominator, ofGroup));
     }
 
     private SortedState stateOf(String group) {

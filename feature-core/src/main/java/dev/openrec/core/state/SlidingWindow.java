@@ -1,5 +1,6 @@
 package dev.openrec.core.state;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.btree.SortableKeys;
@@ -52,9 +53,21 @@ final class SlidingWindow {
         return Arrays.compareUnsigned(logKey, start()) >= 0;
     }
 
-    /** Whether the window holds no event at this time. */
-    boolean isEmptyAt(long asOfTime) {
-        return log.ceilingKey(SortableKeys.ofTime(aggregation.windowStart(asOfTime))) == null;
+    /** Returns the first time after this one at which an event leaves the window, or {@link Long#MAX_VALUE}. */
+    long nextChangeAfter(long asOfTime) {
+        byte[] oldest = log.ceilingKey(SortableKeys.ofTime(aggregation.windowStart(asOfTime)));
+        return oldest == null ? Long.MAX_VALUE : leavesAt(oldest);
+    }
+
+    /** Returns the first time at which the window holds no event. */
+    long emptyFrom() {
+        byte[] newest = log.lastKey();
+        return newest == null ? 0 : leavesAt(newest);
+    }
+
+    /** Sets the start of a window whose log is empty, so that older events are logged but never counted. */
+    void startAt(long asOfTime) {
+        storeStart(SortableKeys.ofTime(aggregation.windowStart(asOfTime)));
     }
 
     /** Moves the window, forward or back, so that it ends at this time. */
@@ -84,6 +97,12 @@ final class SlidingWindow {
         } else if (key == null && start().length > 0 && log.isEmpty()) {
             storeStart(EMPTY);
         }
+    }
+
+    private long leavesAt(byte[] logKey) {
+        return SortableKeys.readTime(new ByteReader(logKey))
+                + requireNonNull(aggregation.window()).toSeconds()
+                + 1;
     }
 
     private void accumulate(byte[] logKey, long events) {

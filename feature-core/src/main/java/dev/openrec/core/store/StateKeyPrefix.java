@@ -26,7 +26,8 @@ public enum StateKeyPrefix {
     METADATA(13),
     CELL_GROUPS(14),
     PENDING_DELTAS(15),
-    EXPIRING(16),
+    /** For each entity whose snapshot must be written again, the time of its entry under {@link #RENEWAL_TIMERS}. */
+    RENEWAL_TIMES(16),
     /** Tags only the dirty key of a set member. The member's state is under {@link #USER_ITEMS}. */
     MEMBERS(17),
     /** This prefix and the next two belong to the stream's listener, if it has one. A listener can scan only its index. */
@@ -37,7 +38,9 @@ public enum StateKeyPrefix {
     EVENT_SET_SIZES(21),
 
     /** Only in generations: the latest event time among a user's losers and tombstones. */
-    LATEST_LOSER_TIMES(22);
+    LATEST_LOSER_TIMES(22),
+    /** The entities whose snapshots must be written again, in the order of their times. */
+    RENEWAL_TIMERS(23);
 
     private static final List<StateKeyPrefix> BY_TAG = List.of(values());
 
@@ -57,7 +60,7 @@ public enum StateKeyPrefix {
                 || this == SCENE_ITEMS
                 || this == DIRTY_KEYS
                 || this == FILES
-                || this == EXPIRING
+                || this == RENEWAL_TIMERS
                 || this == LISTENER_INDEX;
     }
 

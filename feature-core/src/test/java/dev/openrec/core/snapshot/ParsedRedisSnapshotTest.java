@@ -55,7 +55,7 @@ class ParsedRedisSnapshotTest {
     private static List<SnapshotDifference> differences(String stored) {
         return ParsedRedisSnapshot.parse(bytes(stored))
                 .orElseThrow()
-                .differencesFrom(new Snapshot(new EntityRef(EntityKind.USER, "u"), 0, 0, 0, bytes(RIGHT), null));
+                .differencesFrom(new Snapshot(new EntityRef(EntityKind.USER, "u"), 0, 0, 0, bytes(RIGHT), null, null));
     }
 
     private static byte[] bytes(String singleQuoted) {

@@ -38,21 +38,23 @@ class ModuleRulesTest {
 
     private static final List<ProjectModule> MODULES = List.of(
             new ProjectModule("feature-core", "core", ""),
+            new ProjectModule("feature-client", "client", "core"),
             new ProjectModule("history", "history", "core"),
-            new ProjectModule("serving", "serving", "core history"),
+            new ProjectModule("feature-server", "server", "core client history"),
+            new ProjectModule("serving", "serving", "core client history"),
             new ProjectModule("ingest", "ingest", "core history"),
-            new ProjectModule("stream-core", "stream", "core history serving"),
-            new ProjectModule("stream-runner", "runner", "core history serving stream"),
-            new ProjectModule("stream-flink", "flink", "core history serving stream"),
-            new ProjectModule("rebuild", "rebuild", "core history serving"),
-            new ProjectModule("backfill", "backfill", "core history serving rebuild"),
+            new ProjectModule("stream-core", "stream", "core client history serving"),
+            new ProjectModule("stream-runner", "runner", "core client history serving stream"),
+            new ProjectModule("stream-flink", "flink", "core client history serving stream"),
+            new ProjectModule("rebuild", "rebuild", "core client history serving"),
+            new ProjectModule("backfill", "backfill", "core client history serving rebuild"),
             new ProjectModule("datasets", "datasets", "core history ingest rebuild"),
-            new ProjectModule("recall", "recall", "core history serving stream rebuild"),
-            new ProjectModule("catalog", "catalog", "core history serving"),
+            new ProjectModule("recall", "recall", "core client history serving stream rebuild"),
+            new ProjectModule("catalog", "catalog", "core client history serving"),
             new ProjectModule(
                     "cli",
                     "cli",
-                    "core history serving ingest stream runner flink rebuild backfill datasets recall catalog"),
+                    "core client history serving ingest stream runner flink rebuild backfill datasets recall catalog server"),
             new ProjectModule("testkit", "testkit", ""));
 
     private static final JavaClasses CODE = new ClassFileImporter()
@@ -135,11 +137,12 @@ class ModuleRulesTest {
         "org.apache.parquet..,history recall.store",
         "org.apache.hadoop.fs..,history",
         "org.apache.hadoop..,history serving recall.store",
-        "redis.clients..,serving recall.store",
+        "redis.clients..,client serving recall.store",
         "org.apache.kafka..,stream",
         "org.rocksdb..,runner",
         "org.apache.flink..,flink",
-        "io.micrometer..,stream",
+        "io.micrometer..,stream server",
+        "org.eclipse.jetty..,server",
         "java.sql..,catalog",
         "picocli..,cli"
     })

@@ -3,6 +3,7 @@ package dev.openrec.integration.serving;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.Digests;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
@@ -27,7 +28,6 @@ import dev.openrec.serving.redis.RedisOwnerRecord;
 import dev.openrec.serving.redis.RedisOwnerRecord.OtherOwnerPolicy;
 import dev.openrec.serving.redis.RedisScript;
 import dev.openrec.serving.redis.RedisWriter;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.testkit.RedisServer;
 import dev.openrec.testkit.TestMessages;
 import java.lang.reflect.Field;
@@ -111,7 +111,7 @@ class ScriptLimitsIT {
                         outcome -> {});
                 writer.write(
                         new RedisWrite.OfSnapshot(
-                                new EntityRef(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8), false),
+                                new EntityRef(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8), new byte[0], false),
                         outcome -> {});
                 writer.deleteIfNotSortedSet("event:{u}:home:buy");
                 writer.prune(RedisKeyKind.EVENT_SETS, "event:{u}:home:click", outcome -> {});

@@ -3,6 +3,7 @@ package dev.openrec.rebuild.recompute;
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.feature.Lookahead;
 import dev.openrec.core.fold.BatchSnapshotAggregator;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.Snapshot;
@@ -39,7 +40,12 @@ public final class EntityEvents {
     private int weightInMemory;
 
     /** The as-of time of a snapshot, and the layout of its time buckets. */
-    public record SnapshotSpec(AsOfTime asOf, TilingPolicy tiling) implements Serializable {}
+    public record SnapshotSpec(AsOfTime asOf, TilingPolicy tiling, Lookahead lookahead) implements Serializable {
+        /** Describes a snapshot that is not written to Redis. */
+        public SnapshotSpec(AsOfTime asOf, TilingPolicy tiling) {
+            this(asOf, tiling, Lookahead.NONE);
+        }
+    }
 
     EntityEvents(EntityRef entity, PeekingIterator<Event> events, File scratch) {
         this.entity = entity;
@@ -117,6 +123,7 @@ public final class EntityEvents {
                 entity,
                 spec.asOf(),
                 spec.tiling(),
+                spec.lookahead(),
                 () -> new SpillingDistinctCounter(scratch),
                 () -> new SpillingWeightSums(scratch),
                 pages);

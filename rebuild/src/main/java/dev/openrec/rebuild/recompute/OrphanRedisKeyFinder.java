@@ -1,5 +1,6 @@
 package dev.openrec.rebuild.recompute;
 
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
@@ -19,7 +20,6 @@ import dev.openrec.history.task.ShuffleReader;
 import dev.openrec.history.task.ShuffleWriter;
 import dev.openrec.rebuild.spark.PartitionTask;
 import dev.openrec.serving.redis.RedisReader;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
 package dev.openrec.rebuild.resolve;
 
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
@@ -9,7 +10,6 @@ import dev.openrec.rebuild.spark.SparkSettings;
 import dev.openrec.serving.batch.RedisBatchPass;
 import dev.openrec.serving.batch.RedisTakeoverOptions;
 import dev.openrec.serving.redis.RedisOwnerRecord;
-import dev.openrec.serving.redis.connection.RedisAddress;
 
 /**
  * The options that every batch job has: where its input is, how the input is read, and where Spark runs.

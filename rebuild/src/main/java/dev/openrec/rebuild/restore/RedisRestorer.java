@@ -1,5 +1,7 @@
 package dev.openrec.rebuild.restore;
 
+import dev.openrec.client.connection.RedisAddress;
+import dev.openrec.client.connection.RedisConnection;
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
@@ -19,8 +21,6 @@ import dev.openrec.rebuild.spark.PartitionTask;
 import dev.openrec.serving.redis.RedisRestoreProgress;
 import dev.openrec.serving.redis.RedisWriter;
 import dev.openrec.serving.redis.WriteOutcome;
-import dev.openrec.serving.redis.connection.RedisAddress;
-import dev.openrec.serving.redis.connection.RedisConnection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

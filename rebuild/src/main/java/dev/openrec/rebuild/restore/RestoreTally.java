@@ -1,10 +1,10 @@
 package dev.openrec.rebuild.restore;
 
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.serving.redis.RedisWriter;
 import dev.openrec.serving.redis.WriteOutcome;
 import dev.openrec.serving.redis.WrongTypeKeyRegistry;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.Serializable;
 import java.util.EnumMap;
 import java.util.Map;

@@ -1,8 +1,10 @@
 package dev.openrec.rebuild.restore;
 
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.Lookahead;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
@@ -20,7 +22,6 @@ import dev.openrec.rebuild.recompute.ResolvedProfile;
 import dev.openrec.serving.redis.RedisRestoreProgress;
 import dev.openrec.serving.redis.RedisWriter;
 import dev.openrec.serving.redis.WriteOutcome;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -198,7 +199,7 @@ record RestoreTask(
         }
 
         private void writeSnapshot(EntityFeatureState features) {
-            Snapshot snapshot = features.snapshot(task.now, task.tiling);
+            Snapshot snapshot = features.snapshot(task.now, task.tiling, Lookahead.BATCH);
             TileBoundaries tiles = snapshot.tiles();
             hasExpiringTiles |= tiles != null && tiles.canExpire();
             writer.writeSnapshot(snapshot, tally.counterOf(RedisKeyKind.SNAPSHOTS));

@@ -2,11 +2,11 @@ package dev.openrec.recall.store;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.recall.model.SimilarItems;
 import dev.openrec.serving.batch.RedisBatchPass;
 import dev.openrec.serving.hbase.HBaseAddress;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;

@@ -1,5 +1,6 @@
 package dev.openrec.recall.store;
 
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.recall.model.ScoredItem;
 import dev.openrec.serving.redis.RedisCommand;
@@ -9,7 +10,6 @@ import dev.openrec.serving.redis.RedisJsonKey;
 import dev.openrec.serving.redis.RedisOwnerRecord;
 import dev.openrec.serving.redis.RedisScript;
 import dev.openrec.serving.redis.WriteOutcome;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;

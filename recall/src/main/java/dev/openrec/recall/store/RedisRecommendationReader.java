@@ -1,11 +1,11 @@
 package dev.openrec.recall.store;
 
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.Strings;
 import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.recall.model.UserRecommendations;
 import dev.openrec.serving.redis.RedisCommand;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;

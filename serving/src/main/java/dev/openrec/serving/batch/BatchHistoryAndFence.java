@@ -1,5 +1,6 @@
 package dev.openrec.serving.batch;
 
+import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryLossPolicy;
@@ -7,11 +8,12 @@ import dev.openrec.serving.redis.HistoryRollbackGuard;
 import java.util.List;
 
 /**
- * The history that a batch job has listed, and the fence that its writes to Redis must pass. The fence's watermark must
+ * The history that a batch job has listed, its catalog, and the fence that its writes to Redis must pass. The fence's watermark must
  * have been read before history was listed, so that the listing holds all that the watermark covers.
  */
 public record BatchHistoryAndFence(
         List<HistoryFile> files,
         HistoryRollbackGuard.HistorySize size,
         RedisRevisionFence fence,
-        HistoryLossPolicy lossPolicy) {}
+        HistoryLossPolicy lossPolicy,
+        Catalog catalog) {}

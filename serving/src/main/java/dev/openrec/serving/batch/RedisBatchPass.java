@@ -1,5 +1,8 @@
 package dev.openrec.serving.batch;
 
+import dev.openrec.client.connection.RedisAddress;
+import dev.openrec.client.connection.RedisConnection;
+import dev.openrec.client.connection.RedisSentinelClient;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.ProgressListener;
@@ -8,12 +11,10 @@ import dev.openrec.core.time.Sleep;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.serving.dataprocessor.LegacyDataProcessorDetector;
 import dev.openrec.serving.redis.HistoryRollbackGuard;
+import dev.openrec.serving.redis.RedisDefinitionsPublisher;
 import dev.openrec.serving.redis.RedisEvictionMonitor;
 import dev.openrec.serving.redis.RedisOwnerRecord;
 import dev.openrec.serving.redis.RedisOwnerRecord.OtherOwnerPolicy;
-import dev.openrec.serving.redis.connection.RedisAddress;
-import dev.openrec.serving.redis.connection.RedisConnection;
-import dev.openrec.serving.redis.connection.RedisSentinelClient;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.function.Function;
@@ -87,6 +88,7 @@ public record RedisBatchPass(
                 detector.remember(dataProcessor);
                 rollbackGuard.recordImports(input.files(), policy);
                 rollbackGuard.recordSize(input.size());
+                redis().call(new RedisDefinitionsPublisher(input.catalog())::publish);
             }
             return pass.apply(dataProcessor.mayBeWriting() ? input.fence().withDataProcessorRunning() : input.fence());
         });

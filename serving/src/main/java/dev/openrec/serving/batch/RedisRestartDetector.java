@@ -1,8 +1,8 @@
 package dev.openrec.serving.batch;
 
+import dev.openrec.client.connection.RedisAddress;
+import dev.openrec.client.connection.RedisConnection;
 import dev.openrec.core.OpenrecException;
-import dev.openrec.serving.redis.connection.RedisAddress;
-import dev.openrec.serving.redis.connection.RedisConnection;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;

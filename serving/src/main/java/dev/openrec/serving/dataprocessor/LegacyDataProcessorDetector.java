@@ -1,5 +1,6 @@
 package dev.openrec.serving.dataprocessor;
 
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.serving.RedisKeys;
@@ -10,7 +11,6 @@ import dev.openrec.serving.redis.RedisJsonKey;
 import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.RedisScript;
 import dev.openrec.serving.redis.WriteOutcome;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import java.util.List;
 
 /**

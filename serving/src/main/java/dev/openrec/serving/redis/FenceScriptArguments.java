@@ -1,7 +1,7 @@
 package dev.openrec.serving.redis;
 
+import dev.openrec.client.connection.RedisConnection;
 import dev.openrec.core.serving.RedisRevisionFence;
-import dev.openrec.serving.redis.connection.RedisConnection;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,13 +1,14 @@
 package dev.openrec.serving.redis;
 
+import dev.openrec.client.connection.RedisConnection;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
+import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.serving.redis.RedisOwnerRecord.OtherOwnerPolicy;
-import dev.openrec.serving.redis.connection.RedisConnection;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -38,6 +39,7 @@ public final class GuardedStreamRedisStore implements StreamRedisStore {
 
     private byte @Nullable [] claimedOwner;
     private String lastBatchJobToken;
+    private @Nullable RedisDefinitionsPublisher definitions;
 
     public GuardedStreamRedisStore(RedisOwnerRecord ownership, OtherOwnerPolicy otherOwnerPolicy) {
 
@@ -92,6 +94,12 @@ public final class GuardedStreamRedisStore implements StreamRedisStore {
     }
 
     @Override
+    public void publishDefinitions(Catalog catalog) {
+        definitions = new RedisDefinitionsPublisher(catalog);
+        connection.call(definitions::publish);
+    }
+
+    @Override
     public void checkClaimable() {
         if (otherOwnerPolicy == OtherOwnerPolicy.FAIL) {
             ownership.checkNoOtherOwner();
@@ -119,6 +127,9 @@ public final class GuardedStreamRedisStore implements StreamRedisStore {
     @Override
     public void checkIntact() {
         batchJobTokenIfIntact(guard.checkAndRead());
+        if (definitions != null) {
+            connection.call(definitions::restoreIfMissing);
+        }
         if (wrongTypes.areAllReplaced()) {
             throw new OutageException("In Redis at " + connection.address() + ", " + KEYS_REPLACED);
         }

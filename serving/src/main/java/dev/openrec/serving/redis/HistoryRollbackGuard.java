@@ -1,6 +1,7 @@
 package dev.openrec.serving.redis;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.OutageException;
@@ -10,7 +11,6 @@ import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryInventory;
 import dev.openrec.history.log.HistoryListing;
 import dev.openrec.history.log.HistoryLossPolicy;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package dev.openrec.serving.redis;
 
-import static dev.openrec.serving.redis.connection.RedisConnection.pipelined;
+import static dev.openrec.client.connection.RedisConnection.pipelined;
 
+import dev.openrec.client.connection.RedisConnection;
 import dev.openrec.core.serving.RedisWrite;
-import dev.openrec.serving.redis.connection.RedisConnection;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;

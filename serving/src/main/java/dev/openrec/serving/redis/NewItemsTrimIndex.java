@@ -1,8 +1,8 @@
 package dev.openrec.serving.redis;
 
+import dev.openrec.client.connection.RedisConnection;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.RedisKeys;
-import dev.openrec.serving.redis.connection.RedisConnection;
 import java.util.ArrayList;
 import java.util.List;
 import redis.clients.jedis.resps.Tuple;

@@ -1,12 +1,12 @@
 package dev.openrec.serving.redis;
 
-import static dev.openrec.serving.redis.connection.RedisConnection.pipelined;
+import static dev.openrec.client.connection.RedisConnection.pipelined;
 
+import dev.openrec.client.connection.RedisConnection;
+import dev.openrec.client.connection.RedisErrors;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.time.Sleep;
-import dev.openrec.serving.redis.connection.RedisConnection;
-import dev.openrec.serving.redis.connection.RedisErrors;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -2,10 +2,10 @@ package dev.openrec.serving.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.openrec.client.connection.RedisAddress;
+import dev.openrec.client.connection.RedisConnection;
+import dev.openrec.client.connection.RedisErrors;
 import dev.openrec.core.OpenrecException;
-import dev.openrec.serving.redis.connection.RedisAddress;
-import dev.openrec.serving.redis.connection.RedisConnection;
-import dev.openrec.serving.redis.connection.RedisErrors;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -1,7 +1,7 @@
 package dev.openrec.serving.redis;
 
+import dev.openrec.client.connection.RedisConnection;
 import dev.openrec.core.OpenrecException;
-import dev.openrec.serving.redis.connection.RedisConnection;
 import org.jspecify.annotations.Nullable;
 
 /**

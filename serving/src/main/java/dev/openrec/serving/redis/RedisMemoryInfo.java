@@ -1,6 +1,6 @@
 package dev.openrec.serving.redis;
 
-import dev.openrec.serving.redis.connection.RedisConnection;
+import dev.openrec.client.connection.RedisConnection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;

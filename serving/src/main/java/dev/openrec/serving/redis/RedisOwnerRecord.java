@@ -2,6 +2,7 @@ package dev.openrec.serving.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.message.Strings;
@@ -9,7 +10,6 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.log.HistoryInventory;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;

@@ -1,16 +1,17 @@
 package dev.openrec.serving.redis;
 
-import static dev.openrec.serving.redis.connection.RedisConnection.pipelined;
+import static dev.openrec.client.connection.RedisConnection.pipelined;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.openrec.client.connection.RedisAddress;
+import dev.openrec.client.connection.RedisConnection;
+import dev.openrec.client.connection.RedisErrors;
+import dev.openrec.core.compact.CompactSnapshot;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.snapshot.StoredSnapshotHead;
-import dev.openrec.serving.redis.connection.RedisAddress;
-import dev.openrec.serving.redis.connection.RedisConnection;
-import dev.openrec.serving.redis.connection.RedisErrors;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -89,6 +90,17 @@ public final class RedisReader implements AutoCloseable {
                 .map(reply -> reply instanceof byte[] bytes
                         ? new StringValue(bytes.length > 0, bytes)
                         : new StringValue(true, new byte[0]))
+                .toList();
+    }
+
+    /** Reads the header of each entity's compact snapshot. It is empty if the key is missing or holds something else. */
+    public List<Optional<CompactSnapshot.Header>> readCompactHeaders(List<EntityRef> entities) {
+        return repliesFor(
+                        entities,
+                        (pipeline, entity) -> pipeline.getrange(
+                                RedisKeys.compactSnapshot(entity).getBytes(UTF_8), 0, CompactSnapshot.MAX_HEADER_BYTES))
+                .stream()
+                .map(reply -> CompactSnapshot.Header.parse(reply instanceof byte[] bytes ? bytes : new byte[0]))
                 .toList();
     }
 

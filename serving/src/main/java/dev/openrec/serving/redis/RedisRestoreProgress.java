@@ -2,9 +2,9 @@ package dev.openrec.serving.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.openrec.client.connection.RedisConnection;
 import dev.openrec.core.message.DecimalText;
 import dev.openrec.history.files.VersionedJsonDocuments;
-import dev.openrec.serving.redis.connection.RedisConnection;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;

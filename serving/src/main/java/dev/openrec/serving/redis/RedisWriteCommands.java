@@ -2,13 +2,15 @@ package dev.openrec.serving.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.openrec.client.connection.RedisConnection;
+import dev.openrec.core.compact.CompactSnapshot;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.snapshot.Snapshot;
-import dev.openrec.serving.redis.connection.RedisConnection;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -56,9 +58,10 @@ record RedisWriteCommands(long revision, @Nullable FenceScriptArguments fence) {
     /** Returns one or more commands. The first one gives the write's outcome. */
     List<RedisCommand> of(RedisWrite write) {
         if (write instanceof RedisWrite.OfSnapshot snapshot) {
-            return List.of(ofSnapshot(
-                    RedisKeys.snapshot(snapshot.entity()),
-                    isDryRun() ? snapshot.json() : Snapshot.withRevision(snapshot.json(), revision)));
+            return ofSnapshot(
+                    snapshot.entity(),
+                    isDryRun() ? snapshot.json() : Snapshot.withRevision(snapshot.json(), revision),
+                    CompactSnapshot.withRevision(snapshot.compact(), revision));
         } else if (write instanceof RedisWrite.OfProfile profile) {
             return ofProfile(profile);
         } else if (write instanceof RedisWrite.OfNewItem item) {
@@ -82,14 +85,19 @@ record RedisWriteCommands(long revision, @Nullable FenceScriptArguments fence) {
                 RedisScript.TRIM_NEW, List.of(set, NewItemsTrimIndex.keyOf(set)), RedisCommand.bytes(rule.maxItems()));
     }
 
-    RedisCommand ofSnapshot(String key, byte[] json) {
+    /** Both values must have their revision. A batch job gets one command, and a stream's transaction two. */
+    List<RedisCommand> ofSnapshot(EntityRef entity, byte[] json, byte[] compact) {
+        String key = RedisKeys.snapshot(entity);
+        String compactKey = RedisKeys.compactSnapshot(entity);
         if (fence == null) {
-            return RedisCommand.of(Protocol.Command.SET, key, json);
+            return List.of(
+                    RedisCommand.of(Protocol.Command.SET, key, json),
+                    RedisCommand.of(Protocol.Command.SET, compactKey, compact));
         }
-        return RedisCommand.script(
+        return List.of(RedisCommand.script(
                 RedisScript.SNAPSHOT,
-                List.of(key),
-                fence.dryRun() ? fence.scriptArguments() : fence.scriptArguments((Object) json));
+                List.of(key, compactKey),
+                fence.dryRun() ? fence.scriptArguments() : fence.scriptArguments(json, compact)));
     }
 
     /** An item that has left very many scenes takes several calls. */

@@ -1,8 +1,11 @@
 package dev.openrec.serving.redis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.openrec.client.connection.RedisAddress;
+import dev.openrec.client.connection.RedisConnection;
+import dev.openrec.core.compact.CompactSnapshot;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.NewItemsRule;
@@ -11,14 +14,13 @@ import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.snapshot.Snapshot;
-import dev.openrec.serving.redis.connection.RedisAddress;
-import dev.openrec.serving.redis.connection.RedisConnection;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,12 +101,18 @@ public final class RedisWriter implements AutoCloseable {
 
     /** Works as {@link #write}, and is faster for a writer that is {@linkplain #restoring restoring}. */
     public void writeSnapshot(Snapshot snapshot, Consumer<WriteOutcome> onOutcome) {
-        String key = RedisKeys.snapshot(snapshot.entity());
+        EntityRef entity = snapshot.entity();
         byte[] json = snapshot.storedJson(commands.revision());
+        byte[] compact = CompactSnapshot.withRevision(snapshot.compact().bytes(), commands.revision());
+        Supplier<RedisCommand> fenced =
+                () -> commands.ofSnapshot(entity, json, compact).get(0);
         if (combiner != null && combiner.expectsMissingKeys()) {
-            combiner.addStrings(List.of(key.getBytes(UTF_8), json), () -> commands.ofSnapshot(key, json), onOutcome);
+            combiner.addStrings(
+                    RedisCommand.bytes(RedisKeys.snapshot(entity), json, RedisKeys.compactSnapshot(entity), compact),
+                    fenced,
+                    onOutcome);
         } else {
-            queue.add(commands.ofSnapshot(key, json).reportingTo(onOutcome));
+            queue.add(fenced.get().reportingTo(onOutcome));
         }
     }
 
@@ -167,6 +175,7 @@ public final class RedisWriter implements AutoCloseable {
     public void prune(RedisKeyKind kind, String key, Consumer<WriteOutcome> onOutcome) {
         List<String> keys = new ArrayList<>(List.of(key));
         keys.addAll(RedisKeys.guardsOf(kind, key));
+        RedisKeys.entityOf(key).map(RedisKeys::compactSnapshot).ifPresent(keys::add);
         List<byte[]> arguments = fence().scriptArguments(kind.label(), fence().mode());
         queue.add(RedisCommand.script(RedisScript.PRUNE, keys, arguments).reportingTo(onOutcome));
     }

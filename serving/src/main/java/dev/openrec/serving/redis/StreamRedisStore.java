@@ -1,6 +1,7 @@
 package dev.openrec.serving.redis;
 
 import dev.openrec.core.OutageException;
+import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryLossPolicy;
@@ -24,6 +25,9 @@ public interface StreamRedisStore extends AutoCloseable {
      * another folder owns the store, unless the user has chosen to adopt it.
      */
     void claim(List<HistoryFile> history, HistoryLossPolicy policy);
+
+    /** Stores the definitions that readers need. From then on, {@link #checkIntact} restores them if they are lost. */
+    void publishDefinitions(Catalog catalog);
 
     /** Fails if {@link #claim} would fail because another data folder owns the store. Changes nothing. */
     void checkClaimable();

@@ -1,14 +1,14 @@
 package dev.openrec.serving.redis;
 
-import static dev.openrec.serving.redis.connection.RedisConnection.pipelined;
+import static dev.openrec.client.connection.RedisConnection.pipelined;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.openrec.client.connection.RedisConnection;
+import dev.openrec.client.connection.RedisErrors;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.history.files.VersionedJsonDocuments;
-import dev.openrec.serving.redis.connection.RedisConnection;
-import dev.openrec.serving.redis.connection.RedisErrors;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;

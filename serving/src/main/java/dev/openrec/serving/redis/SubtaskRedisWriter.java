@@ -3,11 +3,11 @@ package dev.openrec.serving.redis;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.openrec.client.connection.RedisAddress;
+import dev.openrec.client.connection.RedisConnection;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.time.Sleep;
-import dev.openrec.serving.redis.connection.RedisAddress;
-import dev.openrec.serving.redis.connection.RedisConnection;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

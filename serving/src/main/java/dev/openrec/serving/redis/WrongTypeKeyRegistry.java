@@ -1,12 +1,12 @@
 package dev.openrec.serving.redis;
 
-import static dev.openrec.serving.redis.connection.RedisConnection.pipelined;
+import static dev.openrec.client.connection.RedisConnection.pipelined;
 
+import dev.openrec.client.connection.RedisAddress;
+import dev.openrec.client.connection.RedisConnection;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.message.Strings;
 import dev.openrec.core.serving.RedisKeyKind;
-import dev.openrec.serving.redis.connection.RedisAddress;
-import dev.openrec.serving.redis.connection.RedisConnection;
 import java.util.Collection;
 import java.util.EnumSet;
 import java.util.HashSet;

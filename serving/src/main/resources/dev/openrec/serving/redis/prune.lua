@@ -1,9 +1,10 @@
 -- Deletes a key that history does not name, unless a live job may have written it.
--- KEYS: the key; then the version keys or snapshots that show when it was written.
+-- KEYS: the key; then the version keys or snapshots that show when it was written; and for a snapshot, its compact snapshot.
 -- kind is the label of a RedisKeyKind. mode is 'write' or 'dry-run'.
 local kind, mode = ARGV[6], ARGV[7]
+local compact = kind == 'snapshots' and KEYS[#KEYS]
 
-for i = 2, #KEYS do
+for i = 2, compact and #KEYS - 1 or #KEYS do
   if kind == 'users' or kind == 'items' then
     if redis.call('EXISTS', KEYS[i]) == 1 then
       return 'SUPERSEDED'
@@ -24,6 +25,6 @@ if besideDataProcessor and kind == 'eventSets' then
   return 'LEFT_TO_DATA_PROCESSOR'
 end
 if mode == 'write' then
-  redis.call('UNLINK', KEYS[1])
+  redis.call('UNLINK', KEYS[1], compact or KEYS[1])
 end
 return 'WRITTEN'

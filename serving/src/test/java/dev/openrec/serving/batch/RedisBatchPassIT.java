@@ -3,11 +3,11 @@ package dev.openrec.serving.batch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.serving.redis.RedisOwnerRecord;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.testkit.RedisServer;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;

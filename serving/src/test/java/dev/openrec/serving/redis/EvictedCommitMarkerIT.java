@@ -2,11 +2,11 @@ package dev.openrec.serving.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.serving.redis.RedisOwnerRecord.OtherOwnerPolicy;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.testkit.Await;
 import dev.openrec.testkit.RedisServer;
 import java.nio.file.Path;

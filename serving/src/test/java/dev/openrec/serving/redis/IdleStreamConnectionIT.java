@@ -3,12 +3,12 @@ package dev.openrec.serving.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.OutageException;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.serving.redis.RedisOwnerRecord.OtherOwnerPolicy;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.testkit.Await;
 import dev.openrec.testkit.RedisServer;
 import java.nio.file.Path;

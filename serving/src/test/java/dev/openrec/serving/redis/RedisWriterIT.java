@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.EntityKind;
@@ -21,7 +22,6 @@ import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.core.state.EntityFeatureState;
 import dev.openrec.core.state.InMemoryStateCellStore;
 import dev.openrec.history.files.VersionedJsonDocuments;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.testkit.RedisContents;
 import dev.openrec.testkit.RedisServer;
 import dev.openrec.testkit.TestMessages;
@@ -85,7 +85,8 @@ class RedisWriterIT {
             writer.writeEventSet(
                     List.of(new EventSetMember("u", CLICKS, "i", 5L)).iterator(), outcomes::add);
             writer.write(
-                    new RedisWrite.OfSnapshot(new EntityRef(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8), false),
+                    new RedisWrite.OfSnapshot(
+                            new EntityRef(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8), new byte[0], false),
                     outcomes::add);
         });
 
@@ -223,7 +224,7 @@ class RedisWriterIT {
                         List.of(new EventSetMember("u", CLICKS, "i", 5L)).iterator(), outcomes::add),
                 writer -> writer.write(
                         new RedisWrite.OfSnapshot(
-                                new EntityRef(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8), false),
+                                new EntityRef(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8), new byte[0], false),
                         outcomes::add));
         try (RedisServer small = new RedisServer("maxmemory 50mb", "maxmemory-policy allkeys-lru")) {
             server = small;

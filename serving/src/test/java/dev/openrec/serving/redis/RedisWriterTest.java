@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static redis.clients.jedis.Protocol.Command.SET;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.compact.CompactSnapshot;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
@@ -29,8 +30,9 @@ import redis.clients.jedis.exceptions.JedisException;
  * Checks the commands that a writer sends, and how it follows up their replies, with a sender that only records them.
  */
 class RedisWriterTest {
-    private static final RedisWrite SNAPSHOT =
-            new RedisWrite.OfSnapshot(new EntityRef(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8), false);
+    private static final RedisWrite SNAPSHOT = new RedisWrite.OfSnapshot(
+            new EntityRef(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8), new byte[0], false);
+    private static final String COMPACT = new String(CompactSnapshot.withRevision(new byte[0], 7), UTF_8);
     private static final RedisCommand MARKER = RedisCommand.of(SET, "marker", "m");
 
     private final List<List<String>> requests = new ArrayList<>();
@@ -52,6 +54,7 @@ class RedisWriterTest {
         assertThat(requests)
                 .containsExactly(List.of(
                         "SET feature:user:{u} {\"revision\":7,\"a\":1}",
+                        "SET openrec:compact:user:{u} " + COMPACT,
                         "ZADD set 1 a 2 b",
                         "ZREM set gone",
                         "SET marker m"));
@@ -69,8 +72,8 @@ class RedisWriterTest {
         assertThat(requests.get(0))
                 .singleElement()
                 .asString()
-                .startsWith("EVAL feature:user:{u} 7 ")
-                .endsWith("{\"revision\":7,\"a\":1}");
+                .startsWith("EVAL feature:user:{u} openrec:compact:user:{u} 7 ")
+                .endsWith("{\"revision\":7,\"a\":1} " + COMPACT);
         assertThat(outcomes).containsExactly(WriteOutcome.SUPERSEDED);
     }
 

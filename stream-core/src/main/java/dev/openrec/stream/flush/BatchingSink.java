@@ -134,7 +134,7 @@ public abstract class BatchingSink {
 
     private static long bytesOf(RedisWrite write) {
         if (write instanceof RedisWrite.OfSnapshot snapshot) {
-            return snapshot.json().length;
+            return (long) snapshot.json().length + snapshot.compact().length;
         } else if (write instanceof RedisWrite.OfMember member) {
             return (long) member.key().length() + member.member().length();
         } else if (write instanceof RedisWrite.OfProfile profile && profile.json() != null) {

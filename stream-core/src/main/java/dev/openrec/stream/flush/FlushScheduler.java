@@ -1,7 +1,6 @@
 package dev.openrec.stream.flush;
 
 import dev.openrec.core.serving.RedisWrite;
-import dev.openrec.core.snapshot.TilingPolicy;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashSet;
@@ -28,18 +27,6 @@ import org.jspecify.annotations.Nullable;
  * @param <K> the unit that the engine flushes
  */
 public final class FlushScheduler<K> {
-    /**
-     * How often a snapshot with expiring tiles is flushed again. The interval suits the shortest tile lifetime, because
-     * a batch job may have replaced the stream's snapshot with one whose tiles expire sooner.
-     */
-    public static final Duration TILE_RENEWAL_INTERVAL = TilingPolicy.MIN_TILE_LIFETIME.dividedBy(2);
-
-    /** The time between two flushes of a large snapshot. With the timer's delay, a change shows within five seconds. */
-    public static final Duration LARGE_SNAPSHOT_INTERVAL = Duration.ofSeconds(3);
-
-    /** An untiled snapshot within the default bucket budget is smaller than this, so it is never throttled. */
-    private static final int LARGE_SNAPSHOT_BYTES = 1 << 20;
-
     /** An engine's storage of dirty keys, and its way of flushing them. */
     public interface DirtyKeys<K> {
         /** Whether the engine has caught up with its input, and so may write to Redis. */
@@ -123,7 +110,7 @@ public final class FlushScheduler<K> {
 
     /** Throttles the snapshot's key if the snapshot is large. */
     public void onSnapshotWritten(K snapshotKey, RedisWrite.OfSnapshot snapshot) {
-        if (throttleMillis > 0 && (snapshot.tiled() || snapshot.json().length >= LARGE_SNAPSHOT_BYTES)) {
+        if (throttleMillis > 0 && snapshot.isLarge()) {
             throttles.putIfAbsent(snapshotKey, new Throttle<>(clockMillis.getAsLong(), new HashSet<>()));
         }
     }

@@ -125,6 +125,7 @@ public record StartupChecks(
         state.files().setFolderVersion(history.folderVersion());
 
         serving.claim(history.files(), historyLossPolicy());
+        serving.publishDefinitions(state.catalog());
         RedisCommitMarker marker = serving.readCommitMarker().orElse(null);
         if (rows != null && rows.createMissingTables() && !state.isNew()) {
             context.progress()

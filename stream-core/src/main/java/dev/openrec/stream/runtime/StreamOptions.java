@@ -1,5 +1,6 @@
 package dev.openrec.stream.runtime;
 
+import dev.openrec.core.compact.PublishedDefinitions;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.stream.state.StateContentSettings;
 import java.io.Serializable;
@@ -42,6 +43,6 @@ public record StreamOptions(
         return "catalog " + catalog.version() + " " + catalog.sha256()
                 + catalog.stamp().customFeaturesSha256() + ", new "
                 + stateSettings.newItems().maxItems() + ", buckets "
-                + stateSettings.tiling().maxBuckets();
+                + stateSettings.tiling().maxBuckets() + ", compact " + PublishedDefinitions.FORMAT;
     }
 }

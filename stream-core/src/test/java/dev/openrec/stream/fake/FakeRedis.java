@@ -3,6 +3,7 @@ package dev.openrec.stream.fake;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.OutageException;
+import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.RedisKeys;
@@ -160,6 +161,9 @@ public final class FakeRedis {
 
         @Override
         public void checkClaimable() {}
+
+        @Override
+        public void publishDefinitions(Catalog catalog) {}
 
         @Override
         public void claim(List<HistoryFile> history, HistoryLossPolicy policy) {}

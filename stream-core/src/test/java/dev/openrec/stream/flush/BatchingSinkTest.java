@@ -52,7 +52,8 @@ class BatchingSinkTest {
     @Test
     void aBatchEndsAtFourMebibytes() {
         for (int i = 0; i < 3; i++) {
-            sink.add(new RedisWrite.OfSnapshot(new EntityRef(EntityKind.USER, "u" + i), new byte[2 << 20], false));
+            sink.add(new RedisWrite.OfSnapshot(
+                    new EntityRef(EntityKind.USER, "u" + i), new byte[2 << 20], new byte[0], false));
         }
         sink.flush();
 

@@ -5,6 +5,7 @@ import static dev.openrec.stream.flush.FlushPriority.LIVE;
 import static dev.openrec.stream.flush.FlushPriority.WITH_REPUBLISH;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.openrec.core.store.DirtyKeyWrites;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -149,7 +150,7 @@ class FlushSchedulerTest {
 
         @Override
         public Duration throttle() {
-            return FlushScheduler.LARGE_SNAPSHOT_INTERVAL;
+            return DirtyKeyWrites.LARGE_SNAPSHOT_INTERVAL;
         }
     }
 }

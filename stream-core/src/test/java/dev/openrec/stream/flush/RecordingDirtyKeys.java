@@ -24,7 +24,7 @@ public final class RecordingDirtyKeys implements FlushScheduler.DirtyKeys<String
 
     public void writeLargeSnapshot(String key) {
         scheduler.onSnapshotWritten(
-                key, new RedisWrite.OfSnapshot(new EntityRef(EntityKind.USER, key), new byte[0], true));
+                key, new RedisWrite.OfSnapshot(new EntityRef(EntityKind.USER, key), new byte[0], new byte[0], true));
     }
 
     /** Sets the clock, and returns the keys that are flushed as due. */

@@ -43,7 +43,7 @@ public record FlinkJobSpec(
      * The version of the state that only Flink keeps. Raise it whenever that state changes. {@link StateStore#FORMAT}
      * versions the state that all engines share.
      */
-    private static final int FORMAT = 2;
+    private static final int FORMAT = 3;
 
     private static final long MAX_BUFFER_BYTES = 64 << 20;
 

@@ -24,7 +24,6 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.MapState;
@@ -118,24 +117,12 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
     @Override
     public void writeAll(String key, Output output) throws Exception {
         if (!FlinkRecordKeys.kindIn(key).equals(EntityKind.USER)) {
-            write(key, snapshotsOf(key), output);
+            writeOne(new DirtyKey.OfEntity(EntityRef.fromPartitionKey(key)), output);
             return;
         }
         for (Map.Entry<byte[], byte[]> record : served.entries()) {
             writeOne(DirtyKeyCodec.ofServedRecord(record.getKey(), record.getValue()), output);
         }
-    }
-
-    @Override
-    public List<DirtyKey> snapshotsOf(String key) throws Exception {
-        EntityKind kind = FlinkRecordKeys.kindIn(key);
-        if (!kind.equals(EntityKind.USER)) {
-            return List.of(new DirtyKey.OfEntity(EntityRef.fromPartitionKey(key)));
-        }
-        return StreamSupport.stream(served.keys().spliterator(), false)
-                .takeWhile(record -> record[0] == StateKeyPrefix.ENTITIES.tag)
-                .map(record -> DirtyKeyCodec.decode(new ByteReader(record)))
-                .toList();
     }
 
     @Override
@@ -174,8 +161,8 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
                 AsOfTime.Now.counting(newestCounted, clock.instant().getEpochSecond()),
                 tiling);
         keyWrites.writes().forEach(output::add);
-        if (keyWrites.expires()) {
-            output.scheduleTileRenewal();
+        if (keyWrites.renewalTime() != DirtyKeyWrites.NEVER) {
+            output.scheduleRenewal(((DirtyKey.OfEntity) dirtyKey).entity(), keyWrites.renewalTime());
         }
     }
 

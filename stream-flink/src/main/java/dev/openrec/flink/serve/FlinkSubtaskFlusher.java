@@ -3,6 +3,7 @@ package dev.openrec.flink.serve;
 import static java.util.Objects.requireNonNull;
 import static org.apache.flink.util.function.ThrowingConsumer.unchecked;
 
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.serving.HBaseEntityRow;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.store.DirtyKey;
@@ -103,9 +104,15 @@ final class FlinkSubtaskFlusher implements FlushScheduler.DirtyKeys<String>, Aut
         return scheduler.isBulkFlushPending();
     }
 
-    void renewTiles(String key) throws Exception {
+    /** A renewal waits for the deferred keys, since it could otherwise publish a half-read history file. */
+    void renew(String key, EntityRef entity) throws Exception {
         select(key);
-        flushOrStore(key, handler.snapshotsOf(key));
+        List<DirtyKey> snapshot = List.of(new DirtyKey.OfEntity(entity));
+        if (scheduler.hasDeferred()) {
+            stored.add(snapshot);
+        } else {
+            flushOrStore(key, snapshot);
+        }
     }
 
     /** Applies every buffered change, and leaves no dirty key or unsent write on the heap. */
@@ -282,8 +289,8 @@ final class FlinkSubtaskFlusher implements FlushScheduler.DirtyKeys<String>, Aut
             }
 
             @Override
-            public void scheduleTileRenewal() {
-                operator.setRenewalTimer(key);
+            public void scheduleRenewal(EntityRef entity, long epochSecond) {
+                operator.setRenewalTimer(entity, epochSecond);
             }
         };
     }

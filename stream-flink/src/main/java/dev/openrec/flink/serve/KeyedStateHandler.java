@@ -1,5 +1,6 @@
 package dev.openrec.flink.serve;
 
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.serving.HBaseEntityRow;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.store.DirtyKey;
@@ -15,8 +16,8 @@ interface KeyedStateHandler {
 
         void add(HBaseEntityRow row);
 
-        /** Asks for the key's snapshots to be flushed again before their tiles expire. */
-        void scheduleTileRenewal();
+        /** Asks for the entity's snapshot to be flushed again at this time. */
+        void scheduleRenewal(EntityRef entity, long epochSecond);
     }
 
     /** The name of a state in which every key that serves a value has an entry. */
@@ -36,11 +37,6 @@ interface KeyedStateHandler {
     /** Like {@link #write}, but may assume that Redis is up to date except for these dirty keys. */
     default void writeLive(String key, List<DirtyKey> dirtyKeys, Output output) throws Exception {
         write(key, dirtyKeys, output);
-    }
-
-    /** The snapshots to flush when the timer of {@link Output#scheduleTileRenewal} fires. */
-    default List<DirtyKey> snapshotsOf(String key) throws Exception {
-        return List.of();
     }
 
     /** A handler that has more to do once Redis or HBase holds the key's current state. */

@@ -1,5 +1,6 @@
 package dev.openrec.flink.serve;
 
+import dev.openrec.core.store.DirtyKeyWrites;
 import dev.openrec.stream.flush.FlushScheduler;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -54,6 +55,6 @@ final class PerKeyFlushTimers implements FlushScheduler.Timers<String> {
     /** An interval of zero asks for a snapshot after every record, so it turns throttling off. */
     @Override
     public Duration throttle() {
-        return interval.isZero() ? Duration.ZERO : FlushScheduler.LARGE_SNAPSHOT_INTERVAL.minus(interval);
+        return interval.isZero() ? Duration.ZERO : DirtyKeyWrites.LARGE_SNAPSHOT_INTERVAL.minus(interval);
     }
 }

@@ -3,20 +3,22 @@ package dev.openrec.flink.serve;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.flink.job.FlinkJobSpec;
 import dev.openrec.flink.job.FlinkKeyedRecord;
 import dev.openrec.flink.job.InputEpochWatermarks;
 import dev.openrec.serving.redis.SubtaskRedisWriter;
 import dev.openrec.stream.StreamJobConfig;
-import dev.openrec.stream.flush.FlushScheduler;
 import dev.openrec.stream.runtime.StreamContext;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.LongSerializer;
+import org.apache.flink.api.common.typeutils.base.StringSerializer;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.runtime.state.VoidNamespace;
-import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.InternalTimer;
@@ -24,6 +26,7 @@ import org.apache.flink.streaming.api.operators.InternalTimerService;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.Triggerable;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,13 +35,17 @@ import org.jspecify.annotations.Nullable;
 public final class PublishingOperator extends AbstractStreamOperator<FlinkKeyedRecord>
         implements OneInputStreamOperator<FlinkKeyedRecord, FlinkKeyedRecord>,
                 BoundedOneInput,
-                Triggerable<String, VoidNamespace> {
+                Triggerable<String, String> {
     private static final long TICK_MILLIS = 20;
 
     private final FlinkJobSpec spec;
     private final PublishingOperatorKind kind;
     private transient @Nullable FlinkSubtaskFlusher publisher;
-    private transient @Nullable InternalTimerService<VoidNamespace> renewals;
+    private transient @Nullable InternalTimerService<String> renewals;
+
+    /** The time of each timer, by its namespace. The namespace is the entity, since several users may share a key. */
+    private transient @Nullable MapState<String, Long> renewalTimes;
+
     private transient boolean hadInput;
     private transient boolean ended;
 
@@ -49,6 +56,9 @@ public final class PublishingOperator extends AbstractStreamOperator<FlinkKeyedR
 
     @Override
     public void initializeState(StateInitializationContext state) throws Exception {
+        renewalTimes = state.getKeyedStateStore()
+                .getMapState(
+                        new MapStateDescriptor<>("renewal-times", StringSerializer.INSTANCE, LongSerializer.INSTANCE));
         StreamJobConfig request = spec.request();
         Catalog catalog = spec.catalog();
         StreamContext context = spec.contextFor(getMetricGroup(), kind.counters());
@@ -85,7 +95,7 @@ public final class PublishingOperator extends AbstractStreamOperator<FlinkKeyedR
 
     @Override
     public void open() {
-        renewals = getInternalTimerService("renewals", VoidNamespaceSerializer.INSTANCE, this);
+        renewals = getInternalTimerService("entity-renewals", StringSerializer.INSTANCE, this);
         scheduleTick(TICK_MILLIS);
     }
 
@@ -103,12 +113,13 @@ public final class PublishingOperator extends AbstractStreamOperator<FlinkKeyedR
     }
 
     @Override
-    public void onProcessingTime(InternalTimer<String, VoidNamespace> timer) throws Exception {
-        publisher().renewTiles(timer.getKey());
+    public void onProcessingTime(InternalTimer<String, String> timer) throws Exception {
+        requireNonNull(renewalTimes).remove(timer.getNamespace());
+        publisher().renew(timer.getKey(), EntityRef.fromPartitionKey(timer.getNamespace()));
     }
 
     @Override
-    public void onEventTime(InternalTimer<String, VoidNamespace> timer) {
+    public void onEventTime(InternalTimer<String, String> timer) {
         throw new IllegalStateException("No timer is set in event time");
     }
 
@@ -135,12 +146,22 @@ public final class PublishingOperator extends AbstractStreamOperator<FlinkKeyedR
         }
     }
 
-    /** Sets the timer of the current key. A key is renewed at fixed times, so it never has more than one timer. */
-    void setRenewalTimer(String key) {
-        long now = getProcessingTimeService().getCurrentProcessingTime();
-        long interval = FlushScheduler.TILE_RENEWAL_INTERVAL.toMillis();
-        long due = now + interval - Math.floorMod(now + key.hashCode(), interval);
-        requireNonNull(renewals).registerProcessingTimeTimer(VoidNamespace.INSTANCE, due);
+    /** Replaces the timer of an entity of the current key. */
+    void setRenewalTimer(EntityRef entity, long epochSecond) {
+        String namespace = entity.toPartitionKey();
+        long due = TimeUnit.SECONDS.toMillis(epochSecond);
+        try {
+            Long before = requireNonNull(renewalTimes).get(namespace);
+            if (before == null || before != due) {
+                if (before != null) {
+                    requireNonNull(renewals).deleteProcessingTimeTimer(namespace, before);
+                }
+                renewalTimes.put(namespace, due);
+                requireNonNull(renewals).registerProcessingTimeTimer(namespace, due);
+            }
+        } catch (Exception e) {
+            throw new FlinkRuntimeException(e);
+        }
     }
 
     void emit(FlinkKeyedRecord record) {

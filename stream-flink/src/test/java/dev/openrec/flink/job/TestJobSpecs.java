@@ -1,12 +1,12 @@
 package dev.openrec.flink.job;
 
+import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.serving.hbase.HBaseAddress;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.stream.StreamJobConfig;
 import dev.openrec.stream.kafka.KafkaAddress;
 import dev.openrec.stream.runtime.StreamOptions;

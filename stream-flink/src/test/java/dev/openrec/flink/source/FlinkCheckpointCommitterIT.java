@@ -84,7 +84,10 @@ class FlinkCheckpointCommitterIT {
     void aJobThatFailsBeforeItsFirstCheckpointMayStartAgainOverItsOwnSnapshots() {
         serving.write(
                 List.of(new RedisWrite.OfSnapshot(
-                        new EntityRef(EntityKind.USER, "u"), "{\"catalogSha256\":\"\"}".getBytes(UTF_8), false)),
+                        new EntityRef(EntityKind.USER, "u"),
+                        "{\"catalogSha256\":\"\"}".getBytes(UTF_8),
+                        new byte[0],
+                        false)),
                 RedisCommitMarker.ofIncomplete(2, ""));
 
         assertThatCode(() -> StartupSnapshotOverwriteCheck.check(

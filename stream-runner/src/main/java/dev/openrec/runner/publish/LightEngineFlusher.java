@@ -16,13 +16,13 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Flushes the light engine's dirty keys when the {@link FlushScheduler} says so, and renews expiring tiles. */
+/** Flushes the light engine's dirty keys when the {@link FlushScheduler} says so, and renews the snapshots whose timers are due. */
 public final class LightEngineFlusher implements FlushScheduler.DirtyKeys<DirtyKey> {
     /** Roughly what a dirty key takes on the heap. */
     private static final long DIRTY_KEY_BYTES = 300;
 
     private static final int DIRTY_KEYS_PER_STEP = 2000;
-    private static final int RENEWALS_PER_STEP = 10;
+    private static final int RENEWALS_PER_STEP = 50;
 
     /** These pages are quick to write, and Redis works on one while the next is read. */
     private static final int USER_ITEM_PAGES_PER_STEP = 12;
@@ -36,7 +36,6 @@ public final class LightEngineFlusher implements FlushScheduler.DirtyKeys<DirtyK
     private final Runnable commit;
     private final SharedFlushTimer timer = new SharedFlushTimer();
     private final FlushScheduler<DirtyKey> scheduler;
-    private final IntervalTimer sinceTilesRenewed;
 
     /** The scenes that a flush has added items to. It is filled only while Redis evicts. */
     private final Set<DirtyKey> scenesToRefill = new HashSet<>();
@@ -48,7 +47,7 @@ public final class LightEngineFlusher implements FlushScheduler.DirtyKeys<DirtyK
     private final Set<DirtyKey> catchUpKeys = new HashSet<>();
 
     private boolean open;
-    private boolean renewingTiles;
+    private boolean renewing;
 
     /** {@code commit} is run if the state's pending deltas, which a flush must apply first, do not fit in memory. */
     public LightEngineFlusher(LightEngineState state, LightBatchingSink sink, Clock clock, Runnable commit) {
@@ -58,7 +57,7 @@ public final class LightEngineFlusher implements FlushScheduler.DirtyKeys<DirtyK
         this.clock = clock;
         this.commit = commit;
         this.scheduler = new FlushScheduler<>(this, timer, clock::millis);
-        this.sinceTilesRenewed = new IntervalTimer(clock);
+
         if (!sink.isComplete()) {
             scheduler.startRepublish();
         }
@@ -67,7 +66,7 @@ public final class LightEngineFlusher implements FlushScheduler.DirtyKeys<DirtyK
     /** Allows flushes. Call it once the engine has caught up with history and Kafka. */
     public void open() {
         open = true;
-        renewingTiles = true;
+        renewing = true;
     }
 
     @Override
@@ -97,7 +96,7 @@ public final class LightEngineFlusher implements FlushScheduler.DirtyKeys<DirtyK
 
     /** Whether there is work that waits for no timer. */
     public boolean isBusy() {
-        return open && (renewingTiles || scheduler.hasDeferred() || scheduler.isBulkFlushPending());
+        return open && (renewing || scheduler.hasDeferred() || scheduler.isBulkFlushPending());
     }
 
     public boolean isIdle() {
@@ -108,7 +107,7 @@ public final class LightEngineFlusher implements FlushScheduler.DirtyKeys<DirtyK
         return DIRTY_KEY_BYTES * scheduler.keysOnHeap();
     }
 
-    /** Flushes the live keys if they are due, and a few snapshots if their tiles need renewal. */
+    /** Flushes the live keys if they are due, and a few snapshots if their renewal is due. */
     public void flushDue(KafkaBacklog backlog) {
         if (open && !catchUpKeys.isEmpty()) {
             if (catchUpKeys.size() < MAX_CATCH_UP_KEYS) {
@@ -121,10 +120,14 @@ public final class LightEngineFlusher implements FlushScheduler.DirtyKeys<DirtyK
             applyPendingDeltas();
             scheduler.flushDue();
         }
-        renewingTiles |= open && sinceTilesRenewed.restartIfPassed(FlushScheduler.TILE_RENEWAL_INTERVAL);
-        if (renewingTiles) {
-            applyPendingDeltas();
-            renewingTiles = flushPage(writes.expiringSnapshots().takePage(RENEWALS_PER_STEP));
+        // A renewal waits for the deferred keys, since it could otherwise publish a half-read history file.
+        if (open && !scheduler.hasDeferred()) {
+            long now = clock.instant().getEpochSecond();
+            renewing = writes.renewals().isAnyDue(now);
+            if (renewing) {
+                applyPendingDeltas();
+                flushPage(writes.renewals().takeDue(now, RENEWALS_PER_STEP));
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.openrec.runner.publish;
 
 import dev.openrec.core.store.DirtyKey;
+import dev.openrec.core.store.DirtyKeyWrites;
 import dev.openrec.stream.flush.FlushScheduler;
 import dev.openrec.stream.listener.KafkaBacklog;
 import java.time.Duration;
@@ -68,6 +69,6 @@ final class SharedFlushTimer implements FlushScheduler.Timers<DirtyKey> {
 
     @Override
     public Duration throttle() {
-        return FlushScheduler.LARGE_SNAPSHOT_INTERVAL;
+        return DirtyKeyWrites.LARGE_SNAPSHOT_INTERVAL;
     }
 }

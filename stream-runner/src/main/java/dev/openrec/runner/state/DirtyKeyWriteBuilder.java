@@ -42,7 +42,7 @@ public final class DirtyKeyWriteBuilder {
     private final ProfileLedger profiles;
     private final Catalog catalog;
     private final TilingPolicy.Budget tiling;
-    private final StoredDirtyKeys expiringSnapshots;
+    private final RenewalTimers renewals;
     private final BufferedStateStore.Scan servedKeys;
     private int servedKeysPerPage = SERVED_KEYS_PER_PAGE;
 
@@ -57,13 +57,13 @@ public final class DirtyKeyWriteBuilder {
         this.profiles = profiles;
         this.catalog = catalog;
         this.tiling = tiling;
-        this.expiringSnapshots = new StoredDirtyKeys(store, StateKeyPrefix.EXPIRING);
+        this.renewals = new RenewalTimers(store);
         this.servedKeys = store.scan(StateKeyPrefix.ITEMS.start(), StateKeyPrefix.USER_ITEMS.end());
     }
 
-    /** The entities whose last snapshot has tiles that expire. Building such a snapshot adds its entity again. */
-    public StoredDirtyKeys expiringSnapshots() {
-        return expiringSnapshots;
+    /** Building a snapshot that needs a renewal sets its timer. */
+    public RenewalTimers renewals() {
+        return renewals;
     }
 
     /** The next page of a single pass over every key that Redis serves. The page is empty at the end. */
@@ -158,8 +158,8 @@ public final class DirtyKeyWriteBuilder {
                             key, key instanceof DirtyKey.OfEntity ? forSnapshots : forMembers, catalog, now, tiling));
             for (DirtyKeyWrites built : results) {
                 built.writes().forEach(toRedis);
-                if (built.expires()) {
-                    expiringSnapshots.add(keys.get(next));
+                if (built.renewalTime() != DirtyKeyWrites.NEVER) {
+                    renewals.set(((DirtyKey.OfEntity) keys.get(next)).entity(), built.renewalTime());
                 }
                 next++;
             }

@@ -75,7 +75,7 @@ public final class LightEngineState {
                 : new EventLedger(store, pendingDeltas, lastCommit.newestCounted(), lastCommit.ledgerBuckets());
         this.rows = settings.withRows() ? new StoredPendingHBaseRows(store) : null;
         this.writeBuilder = new DirtyKeyWriteBuilder(store, events, profiles, catalog, settings.tiling());
-        this.dirtyKeys = new StoredDirtyKeys(store, StateKeyPrefix.DIRTY_KEYS);
+        this.dirtyKeys = new StoredDirtyKeys(store);
         this.files = new StoredKnownFiles(store);
     }
 

@@ -9,21 +9,21 @@ import java.util.List;
 /** A set of dirty keys in the state. It is read in flush order, a page at a time, so it need not fit in memory. */
 public final class StoredDirtyKeys {
     private final BufferedStateStore store;
-    private final StateKeyPrefix prefix;
+
     private BufferedStateStore.Scan pass;
 
-    StoredDirtyKeys(BufferedStateStore store, StateKeyPrefix prefix) {
+    StoredDirtyKeys(BufferedStateStore store) {
         this.store = store;
-        this.prefix = prefix;
-        this.pass = store.scan(prefix);
+
+        this.pass = store.scan(StateKeyPrefix.DIRTY_KEYS);
     }
 
     public void add(DirtyKey key) {
-        store.put(prefix.key().raw(DirtyKeyCodec.encode(key)).toBytes(), BufferedStateStore.EMPTY);
+        store.put(StateKeyPrefix.DIRTY_KEYS.key().raw(DirtyKeyCodec.encode(key)).toBytes(), BufferedStateStore.EMPTY);
     }
 
     public void restartPass() {
-        pass = store.scan(prefix);
+        pass = store.scan(StateKeyPrefix.DIRTY_KEYS);
     }
 
     /**
