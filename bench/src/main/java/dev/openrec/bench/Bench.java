@@ -10,7 +10,7 @@ import redis.clients.jedis.Jedis;
  */
 final class Bench {
     private static final List<String> GROUPS =
-            List.of("stream", "flink", "features", "rebuild", "recovery", "datasets", "recall");
+            List.of("stream", "flink", "features", "rebuild", "recovery", "datasets", "recall", "read");
 
     private Bench() {}
 
@@ -18,7 +18,7 @@ final class Bench {
         List<String> groups = args.length > 6 ? List.of(args).subList(6, args.length) : GROUPS;
         if (!GROUPS.containsAll(groups)) {
             BenchmarkResultTable.note(
-                    "Usage: bench/run [stream] [flink] [features] [rebuild] [recovery] [datasets] [recall]");
+                    "Usage: bench/run [stream] [flink] [features] [rebuild] [recovery] [datasets] [recall] [read]");
             System.exit(2);
         }
         int redisPort = Integer.parseInt(args[3]);
@@ -55,6 +55,9 @@ final class Bench {
             }
             if (groups.contains("recall")) {
                 new RecallBenchmark(setup, table, small, large).run();
+            }
+            if (groups.contains("read")) {
+                new ReadBenchmark(setup, table).run(small, large);
             }
         }
         System.exit(table.print() ? 0 : 1);

@@ -23,6 +23,8 @@ record RedisPipeBaseline(BenchmarkEnvironment setup) {
     /** Returns the seconds that the load takes. */
     double run() throws IOException, InterruptedException {
         Path commands = setup.work().resolve("keys.resp");
+        // This is the only hash, and the pipe loads only strings and sorted sets.
+        setup.redis().del("openrec:definitions");
         long keys = setup.redis().dbSize();
         try (RedisOutputStream out = new RedisOutputStream(Files.newOutputStream(commands), 1 << 16)) {
             writeCommands(out);
