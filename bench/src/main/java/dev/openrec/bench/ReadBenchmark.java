@@ -132,13 +132,20 @@ record ReadBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table) {
         }
     }
 
-    /** Raises the rate by a tenth at a time, from a third of what a single caller reaches. */
+    /** Raises the rate by a tenth at a time, from a third of what a single caller reaches, until it is too high twice in a row. */
     private void addHighestRate(String name, Callable<?> read, Latencies alone) throws Exception {
         int lastWithin = 0;
         int rate = (int) (1000 / alone.median() / 3);
-        while (Latencies.atRate(read, rate, 4).p99() <= P99_LIMIT_MILLIS) {
-            lastWithin = rate;
-            rate += Math.max(1, rate / 10);
+        // This opens the callers' connections.
+        isWithinLimit(read, 3 * rate);
+        for (int misses = 0; misses < 2; ) {
+            if (isWithinLimit(read, rate)) {
+                misses = 0;
+                lastWithin = rate;
+                rate += Math.max(1, rate / 10);
+            } else {
+                misses++;
+            }
         }
         table.add(
                 name + ", the rate at which p99 passes 25 ms",
@@ -146,6 +153,10 @@ record ReadBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table) {
                 "",
                 "none",
                 true);
+    }
+
+    private static boolean isWithinLimit(Callable<?> read, int perSecond) throws Exception {
+        return Latencies.atRate(read, perSecond, 4).p99() <= P99_LIMIT_MILLIS;
     }
 
     /** Deletes the keys that only readers need, and compares Redis's memory. */
