@@ -38,6 +38,9 @@ public final class FeatureServer implements AutoCloseable {
     private static final int SPARE_CONNECTIONS = 4;
     private static final int ACCEPT_QUEUE_SIZE = 1024;
 
+    /** This is the largest buffer that Jetty's pool reuses. A reply with all features takes about 5 KB for each row. */
+    private static final int OUTPUT_BUFFER_BYTES = 64 * 1024;
+
     private final FeatureServerConfig config;
     private final FeatureClient client;
     private final Server server;
@@ -103,6 +106,7 @@ public final class FeatureServer implements AutoCloseable {
     private static ServerConnector connectorFor(FeatureServerConfig config, Server server) {
         HttpConfiguration http = new HttpConfiguration();
         http.setSendServerVersion(false);
+        http.setOutputBufferSize(OUTPUT_BUFFER_BYTES);
         FeatureServerConfig.Keystore keystore = config.tls();
         if (keystore != null) {
             // Callers may use an address that the certificate does not name, as a load balancer's health check does.

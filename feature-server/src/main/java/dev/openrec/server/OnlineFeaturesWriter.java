@@ -1,7 +1,7 @@
 package dev.openrec.server;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.io.NumberOutput;
 import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -13,41 +13,54 @@ import dev.openrec.server.OnlineFeaturesReader.FeatureColumn;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.EnumMap;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Writes one reply in Feast's format: the names, and then for each name a value, a status and a time for every row. */
 final class OnlineFeaturesWriter {
     private static final ObjectMapper JSON = JsonMapper.builder()
-            .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
             .disable(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
             .build();
 
-    private static final SerializedString PRESENT = new SerializedString("PRESENT");
-    private static final SerializedString OUTSIDE_MAX_AGE = new SerializedString("OUTSIDE_MAX_AGE");
-    private static final SerializedString NOT_FOUND = new SerializedString("NOT_FOUND");
-
     /** Feast gives this time to an id, and to a value that it has not found. */
-    private static final SerializedString NO_TIME = new SerializedString(Instant.EPOCH.toString());
+    private static final Instant NO_TIME = Instant.EPOCH;
 
     private final JsonGenerator out;
-    private final Map<FeatureStatus, Integer> valuesByStatus = new EnumMap<>(FeatureStatus.class);
-    private final Map<Instant, SerializedString> formattedTimes = new HashMap<>();
+    private final int[] valuesByStatus = new int[FeatureStatus.values().length];
 
-    private OnlineFeaturesWriter(JsonGenerator out) {
+    /** The statuses and the times of the result that is being written, by row. */
+    private final FeatureStatus[] statuses;
+
+    private final long[] times;
+
+    /** Statuses and times are most of a reply, and are usually those of the previous result, so their JSON is reused. */
+    private SerializedString statusesJson = new SerializedString("[]");
+
+    private SerializedString timesJson = new SerializedString("[]");
+    private boolean isJsonOutdated = true;
+
+    /** Rows often repeat one user, whose numbers are then formatted only once. */
+    private Double lastNumber = 0.0;
+
+    private String lastNumberJson = "0.0";
+
+    private OnlineFeaturesWriter(JsonGenerator out, int rows) {
         this.out = out;
+        this.statuses = new FeatureStatus[rows];
+        this.times = new long[rows];
+        Arrays.fill(statuses, FeatureStatus.CURRENT);
+        Arrays.fill(times, NO_TIME.getEpochSecond());
     }
 
-    /** Closes the stream, and returns how many values had each {@link FeatureStatus}. */
-    static Map<FeatureStatus, Integer> write(
-            OnlineFeaturesRequest request, List<FeatureColumn> features, OutputStream stream) throws IOException {
+    /** Closes the stream, and returns how many values had each {@link FeatureStatus}, by its ordinal. */
+    static int[] write(OnlineFeaturesRequest request, List<FeatureColumn> features, OutputStream stream)
+            throws IOException {
         try (JsonGenerator out = JSON.createGenerator(stream)) {
-            OnlineFeaturesWriter writer = new OnlineFeaturesWriter(out);
+            OnlineFeaturesWriter writer = new OnlineFeaturesWriter(out, request.rows());
             out.writeStartObject();
             out.writeObjectFieldStart("metadata");
             out.writeObjectField(
@@ -59,7 +72,9 @@ final class OnlineFeaturesWriter {
             out.writeEndObject();
             out.writeArrayFieldStart("results");
             for (JsonNode ids : request.columns().values()) {
-                writer.writeIds(ids);
+                out.writeStartObject();
+                out.writeObjectField("values", ids);
+                writer.endResult();
             }
             for (FeatureColumn feature : features) {
                 writer.writeFeature(feature);
@@ -71,64 +86,72 @@ final class OnlineFeaturesWriter {
     }
 
     static String labelOf(FeatureStatus status) {
-        return serialized(status).getValue();
-    }
-
-    private void writeIds(JsonNode ids) throws IOException {
-        out.writeStartObject();
-        out.writeObjectField("values", ids);
-        endResult(Collections.nCopies(ids.size(), PRESENT), Collections.nCopies(ids.size(), NO_TIME));
+        return switch (status) {
+            case CURRENT -> "PRESENT";
+            case NOT_CURRENT -> "OUTSIDE_MAX_AGE";
+            case UNKNOWN_ENTITY -> "NOT_FOUND";
+        };
     }
 
     private void writeFeature(FeatureColumn feature) throws IOException {
-        List<SerializedString> statuses = new ArrayList<>(feature.entities().size());
-        List<SerializedString> times = new ArrayList<>(feature.entities().size());
         out.writeStartObject();
         out.writeArrayFieldStart("values");
-        for (EntityFeatures entity : feature.entities()) {
-            Object value = entity == null ? null : entity.value(feature.position());
-            if (value instanceof Double number) {
-                out.writeNumber(number);
+        for (int row = 0; row < times.length; row++) {
+            EntityFeatures entity = feature.entities().get(row);
+            if (entity == null) {
+                out.writeNull();
+                setRow(row, FeatureStatus.UNKNOWN_ENTITY, NO_TIME);
             } else {
-                out.writeObject(value);
+                writeValue(entity.value(feature.position()));
+                setRow(
+                        row,
+                        entity.status(feature.position()),
+                        entity.asOf(feature.position()).orElse(NO_TIME));
             }
-            FeatureStatus status = entity == null ? FeatureStatus.UNKNOWN_ENTITY : entity.status(feature.position());
-            valuesByStatus.merge(status, 1, Integer::sum);
-            statuses.add(serialized(status));
-            times.add(
-                    entity == null
-                            ? NO_TIME
-                            : entity.asOf(feature.position())
-                                    .map(this::formatted)
-                                    .orElse(NO_TIME));
         }
         out.writeEndArray();
-        endResult(statuses, times);
+        endResult();
     }
 
-    private void endResult(List<SerializedString> statuses, List<SerializedString> times) throws IOException {
-        writeTexts("statuses", statuses);
-        writeTexts("event_timestamps", times);
+    private void writeValue(@Nullable Object value) throws IOException {
+        if (!(value instanceof Double number) || !Double.isFinite(number)) {
+            out.writeObject(value);
+            return;
+        }
+        if (!number.equals(lastNumber)) {
+            lastNumber = number;
+            // Most values are counts, and formatting one as a double takes several times as long.
+            lastNumberJson = number == number.intValue()
+                    ? number.intValue() + ".0"
+                    : NumberOutput.toString(number, /* useFastWriter= */ true);
+        }
+        out.writeNumber(lastNumberJson);
+    }
+
+    private void setRow(int row, FeatureStatus status, Instant time) {
+        isJsonOutdated |= statuses[row] != status || times[row] != time.getEpochSecond();
+        statuses[row] = status;
+        times[row] = time.getEpochSecond();
+        valuesByStatus[status.ordinal()]++;
+    }
+
+    private void endResult() throws IOException {
+        if (isJsonOutdated) {
+            Map<Long, String> formatted = new HashMap<>();
+            statusesJson = arrayOf(Stream.of(statuses).map(OnlineFeaturesWriter::labelOf));
+            timesJson = arrayOf(Arrays.stream(times)
+                    .mapToObj(time -> formatted.computeIfAbsent(
+                            time, unseen -> Instant.ofEpochSecond(time).toString())));
+            isJsonOutdated = false;
+        }
+        out.writeFieldName("statuses");
+        out.writeRawValue(statusesJson);
+        out.writeFieldName("event_timestamps");
+        out.writeRawValue(timesJson);
         out.writeEndObject();
     }
 
-    private void writeTexts(String name, List<SerializedString> texts) throws IOException {
-        out.writeArrayFieldStart(name);
-        for (SerializedString text : texts) {
-            out.writeString(text);
-        }
-        out.writeEndArray();
-    }
-
-    private SerializedString formatted(Instant time) {
-        return formattedTimes.computeIfAbsent(time, unseen -> new SerializedString(unseen.toString()));
-    }
-
-    private static SerializedString serialized(FeatureStatus status) {
-        return switch (status) {
-            case CURRENT -> PRESENT;
-            case NOT_CURRENT -> OUTSIDE_MAX_AGE;
-            case UNKNOWN_ENTITY -> NOT_FOUND;
-        };
+    private static SerializedString arrayOf(Stream<String> texts) throws IOException {
+        return new SerializedString(JSON.writeValueAsString(texts.toList()));
     }
 }

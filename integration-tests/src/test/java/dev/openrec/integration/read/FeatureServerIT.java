@@ -76,6 +76,7 @@ class FeatureServerIT extends RedisTestBase {
                   - {name: last_items, entity: user, op: last, of: item, k: 2}
                   - {name: by_type, entity: user, op: count, by: type, window: 5m}
                   - {name: price, entity: user, op: mean, of: price}
+                  - {name: decayed, entity: user, op: count, half_life: 200s}
                   - {name: events, entity: pair, op: count}
                 """);
         sandbox.run("catalog --use", file).succeeded();
@@ -116,7 +117,8 @@ class FeatureServerIT extends RedisTestBase {
                     reply.at("/results/" + i + "/values").toString().replace('"', '\''));
         }
         assertThat(values)
-                .hasSize(2 + 63 + 40 + 1)
+                .hasSize(2 + 64 + 40 + 1)
+                .containsEntry("user__decayed", "[0.75,null]")
                 .containsEntry("user__last_items", "[['17','i1'],null]")
                 .containsEntry("user__by_type", "[{'click':1},null]")
                 .containsEntry("user__price", "[null,null]")
