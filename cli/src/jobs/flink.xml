@@ -13,6 +13,7 @@
       <excludes>
         <exclude>org.apache.spark:*</exclude>
         <exclude>org.apache.iceberg:*</exclude>
+        <exclude>org.eclipse.jetty:*</exclude>
         <exclude>org.rocksdb:*</exclude>
         <exclude>org.apache.logging.log4j:*</exclude>
         <exclude>org.slf4j:*</exclude>
