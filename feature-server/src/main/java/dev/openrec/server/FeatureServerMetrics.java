@@ -45,8 +45,8 @@ final class FeatureServerMetrics {
                 .record(nanos, TimeUnit.NANOSECONDS);
     }
 
-    void recordValues(int[] countsByOrdinal) {
-        valuesByStatus.forEach((status, counter) -> counter.increment(countsByOrdinal[status.ordinal()]));
+    void recordValues(Map<FeatureStatus, Integer> counts) {
+        valuesByStatus.forEach((status, counter) -> counter.increment(counts.getOrDefault(status, 0)));
     }
 
     String scrape() {

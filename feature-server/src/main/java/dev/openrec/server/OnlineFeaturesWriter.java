@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,18 +31,19 @@ final class OnlineFeaturesWriter {
     private static final Instant NO_TIME = Instant.EPOCH;
 
     private final JsonGenerator out;
-    private final int[] valuesByStatus = new int[FeatureStatus.values().length];
+    private final Map<FeatureStatus, Integer> valuesByStatus = new EnumMap<>(FeatureStatus.class);
 
     /** The statuses and the times of the result that is being written, by row. */
     private final FeatureStatus[] statuses;
 
     private final long[] times;
+    private final Map<FeatureStatus, Integer> rowsByStatus = new EnumMap<>(FeatureStatus.class);
 
     /** Statuses and times are most of a reply, and are usually those of the previous result, so their JSON is reused. */
     private SerializedString statusesJson = new SerializedString("[]");
 
     private SerializedString timesJson = new SerializedString("[]");
-    private boolean isJsonOutdated = true;
+    private boolean haveRowsChanged = true;
 
     /** Rows often repeat one user, whose numbers are then formatted only once. */
     private Double lastNumber = 0.0;
@@ -56,9 +58,9 @@ final class OnlineFeaturesWriter {
         Arrays.fill(times, NO_TIME.getEpochSecond());
     }
 
-    /** Closes the stream, and returns how many values had each {@link FeatureStatus}, by its ordinal. */
-    static int[] write(OnlineFeaturesRequest request, List<FeatureColumn> features, OutputStream stream)
-            throws IOException {
+    /** Closes the stream, and returns how many values had each {@link FeatureStatus}. */
+    static Map<FeatureStatus, Integer> write(
+            OnlineFeaturesRequest request, List<FeatureColumn> features, OutputStream stream) throws IOException {
         try (JsonGenerator out = JSON.createGenerator(stream)) {
             OnlineFeaturesWriter writer = new OnlineFeaturesWriter(out, request.rows());
             out.writeStartObject();
@@ -111,6 +113,7 @@ final class OnlineFeaturesWriter {
         }
         out.writeEndArray();
         endResult();
+        rowsByStatus.forEach((status, rows) -> valuesByStatus.merge(status, rows, Integer::sum));
     }
 
     private void writeValue(@Nullable Object value) throws IOException {
@@ -129,20 +132,21 @@ final class OnlineFeaturesWriter {
     }
 
     private void setRow(int row, FeatureStatus status, Instant time) {
-        isJsonOutdated |= statuses[row] != status || times[row] != time.getEpochSecond();
+        haveRowsChanged |= statuses[row] != status || times[row] != time.getEpochSecond();
         statuses[row] = status;
         times[row] = time.getEpochSecond();
-        valuesByStatus[status.ordinal()]++;
     }
 
     private void endResult() throws IOException {
-        if (isJsonOutdated) {
+        if (haveRowsChanged) {
             Map<Long, String> formatted = new HashMap<>();
             statusesJson = arrayOf(Stream.of(statuses).map(OnlineFeaturesWriter::labelOf));
             timesJson = arrayOf(Arrays.stream(times)
                     .mapToObj(time -> formatted.computeIfAbsent(
                             time, unseen -> Instant.ofEpochSecond(time).toString())));
-            isJsonOutdated = false;
+            rowsByStatus.clear();
+            Stream.of(statuses).forEach(status -> rowsByStatus.merge(status, 1, Integer::sum));
+            haveRowsChanged = false;
         }
         out.writeFieldName("statuses");
         out.writeRawValue(statusesJson);
