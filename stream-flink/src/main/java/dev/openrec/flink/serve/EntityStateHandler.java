@@ -20,7 +20,7 @@ import dev.openrec.core.store.StateKeyPrefix;
 import dev.openrec.core.store.StateStore;
 import dev.openrec.flink.job.EntityStateBatch;
 import dev.openrec.flink.job.FlinkRecordKeys;
-import java.time.Clock;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -40,7 +40,7 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
 
     private final Catalog catalog;
     private final TilingPolicy tiling;
-    private final Clock clock;
+    private final InstantSource clock;
     private final ListState<Long> newestOfEachSubtask;
     /** The records whose values Redis serves, sorted in flush order. */
     private final MapState<byte[], byte[]> served;
@@ -48,7 +48,7 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
     private final MapState<byte[], byte[]> cells;
     private long newestCounted;
 
-    EntityStateHandler(StateInitializationContext state, Catalog catalog, TilingPolicy tiling, Clock clock)
+    EntityStateHandler(StateInitializationContext state, Catalog catalog, TilingPolicy tiling, InstantSource clock)
             throws Exception {
         this.catalog = catalog;
         this.tiling = tiling;

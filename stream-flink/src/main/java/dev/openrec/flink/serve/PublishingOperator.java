@@ -11,6 +11,7 @@ import dev.openrec.serving.redis.SubtaskRedisWriter;
 import dev.openrec.stream.StreamJobConfig;
 import dev.openrec.stream.runtime.StreamContext;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.state.MapState;
@@ -65,7 +66,10 @@ public final class PublishingOperator extends AbstractStreamOperator<FlinkKeyedR
         KeyedStateHandler handler = switch (kind) {
             case ENTITIES ->
                 new EntityStateHandler(
-                        state, catalog, request.options().stateSettings().tiling(), context.clock());
+                        state,
+                        catalog,
+                        request.options().stateSettings().tiling(),
+                        () -> Instant.ofEpochMilli(getProcessingTimeService().getCurrentProcessingTime()));
             case PROFILES -> new ProfileStateHandler(state.getKeyedStateStore());
             case SCENES ->
                 new SceneItemsStateHandler(

@@ -165,14 +165,16 @@ class PublishingOperatorIT {
         endEpoch(EPOCH);
 
         for (int renewal = 0; renewal < 2; renewal++) {
+            long exactUntil = snapshot("u").path("exactUntil").asLong();
             redis.client().del("feature:user:{u}");
-            task.setProcessingTime(task.getProcessingTime() + TilingPolicy.MIN_TILE_LIFETIME.toMillis() / 2);
+            task.setProcessingTime((exactUntil - 200) * 1000);
             tick();
             assertThat(count("u")).isEqualTo(3000);
         }
     }
 
     private void restart(OperatorSubtaskState from) throws Exception {
+        long time = task == null ? now * 1000 : task.getProcessingTime();
         if (task != null) {
             task.close();
         }
@@ -182,6 +184,7 @@ class PublishingOperatorIT {
                 BasicTypeInfo.STRING_TYPE_INFO);
         task.setStateBackend(new org.apache.flink.state.rocksdb.EmbeddedRocksDBStateBackend());
         task.setup(FlinkKeyedRecord.TYPE.createSerializer(new SerializerConfigImpl()));
+        task.setProcessingTime(time);
         task.initializeState(from);
         task.open();
     }
