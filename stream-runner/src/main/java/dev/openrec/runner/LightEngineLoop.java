@@ -233,9 +233,8 @@ final class LightEngineLoop implements AutoCloseable {
             publisher.continueBulkFlush();
         }
         if (!sink.isComplete() && !publisher.isRepublishing()) {
-            // The full republish has recorded in the state which snapshots need a renewal. That record must be durable
-            // before
-            // the commit marker says "complete", since a restart would not republish again.
+            // The full republish has recorded in the state which snapshots need a renewal. That must be durable
+            // before the commit marker says "complete", since a restart would not republish again.
             checkpointDurably();
             sink.markComplete();
         }

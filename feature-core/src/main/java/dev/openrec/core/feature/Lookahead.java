@@ -20,12 +20,29 @@ public enum Lookahead {
     /** A snapshot is renewed halfway through its life, and this leaves time for the throttle of a large one. */
     public static final Duration SHORTEST = Duration.ofSeconds(8);
 
-    /** Returns the lookahead in seconds, for an entity whose latest event is at {@code lastTime}. */
-    public long secondsFor(long asOfTime, long lastTime) {
+    private static final int STREAM_ELEMENTS = 256;
+
+    /** This is enough for a number that changes in every second of the longest lookahead. */
+    private static final int BATCH_ELEMENTS = 2048;
+
+    /**
+     * When a timeline ends.
+     *
+     * @param elements ends it early once it has this many numbers and texts, so that it stays quick to write and to read
+     */
+    public record Limits(long seconds, int elements) {
+        public static final Limits NONE = new Limits(0, 0);
+    }
+
+    /** Returns the limits for an entity whose latest event is at {@code lastTime}. */
+    public Limits limitsFor(long asOfTime, long lastTime) {
         return switch (this) {
-            case NONE -> 0;
-            case STREAM -> Math.max(SHORTEST.toSeconds(), Math.min(LONGEST.toSeconds(), asOfTime - lastTime));
-            case BATCH -> LONGEST.toSeconds();
+            case NONE -> Limits.NONE;
+            case STREAM ->
+                new Limits(
+                        Math.max(SHORTEST.toSeconds(), Math.min(LONGEST.toSeconds(), asOfTime - lastTime)),
+                        STREAM_ELEMENTS);
+            case BATCH -> new Limits(LONGEST.toSeconds(), BATCH_ELEMENTS);
         };
     }
 }

@@ -7,16 +7,16 @@ import org.jspecify.annotations.Nullable;
 /** The values of one entity's {@link OperatorFormula}s at one time. */
 public interface OperatorValues {
     /** The values of an entity whose features use no operator. */
-    OperatorValues NONE = (formula, lookaheadSeconds) -> {
+    OperatorValues NONE = (formula, limits) -> {
         throw new IllegalArgumentException("The entity has no state for " + formula.text());
     };
 
-    /** Returns the results from the time of these values on, for about this long. The formula must be one of the entity's. */
-    ResultTimeline timelineOf(OperatorFormula formula, long lookaheadSeconds);
+    /** Returns the results from the time of these values on. The formula must be one of the entity's. */
+    ResultTimeline timelineOf(OperatorFormula formula, Lookahead.Limits limits);
 
     /** Returns a value of the formula's {@link ValueType}. */
     default @Nullable Object valueOf(OperatorFormula formula) {
-        return timelineOf(formula, 0).firstValue();
+        return timelineOf(formula, Lookahead.Limits.NONE).firstValue();
     }
 
     /** Returns the number of a custom entity's events. */

@@ -78,7 +78,7 @@ abstract class OperatorFold {
 
         @Override
         OperatorValues values() {
-            return (formula, lookaheadSeconds) -> ResultTimeline.withoutLookahead(
+            return (formula, limits) -> ResultTimeline.withoutLookahead(
                     formula, formulas.get(layout.indexOf(formula)).result(), asOfTime);
         }
     }

@@ -120,7 +120,7 @@ final class SnapshotTemplate {
         }
         for (int i = 0; i < customNames.length; i++) {
             ResultTimeline timeline = inputs.operators()
-                    .timelineOf(custom.get(i).formula(), lookahead.secondsFor(inputs.asOfTime(), lastTime));
+                    .timelineOf(custom.get(i).formula(), lookahead.limitsFor(inputs.asOfTime(), lastTime));
             out.raw(customNames[i]).value(timeline.firstValue());
             compact.addTimeline(timeline);
         }

@@ -116,7 +116,7 @@ public final class EntityOperatorState {
 
     /** Returns the values at a time that is not before any event. They are valid until the next change. */
     public OperatorValues valuesAt(long asOfTime) {
-        return (formula, lookaheadSeconds) -> {
+        return (formula, limits) -> {
             int index = layout.indexOf(formula);
             List<SlidingWindow> ofFormula = new ArrayList<>(2);
             for (SlidingWindow window : windows.get(index)) {
@@ -124,7 +124,7 @@ public final class EntityOperatorState {
                     ofFormula.add(window);
                 }
             }
-            return new WindowedFormulaState(formulas.get(index), ofFormula).timelineAt(asOfTime, lookaheadSeconds);
+            return new WindowedFormulaState(formulas.get(index), ofFormula).timelineAt(asOfTime, limits);
         };
     }
 

@@ -16,22 +16,19 @@ record WindowedFormulaState(FormulaState state, List<SlidingWindow> windows) {
     /** A timeline goes on past its lookahead for this many changes, so that a quiet entity is seldom renewed. */
     private static final int MIN_CHANGES = 4;
 
-    /** A timeline ends before its lookahead once it has this many numbers and texts, so that it stays quick to read. */
-    private static final int MAX_ELEMENTS = 256;
-
     /** Moves the windows, and leaves them at the last time that it has read. */
-    ResultTimeline timelineAt(long asOfTime, long lookaheadSeconds) {
+    ResultTimeline timelineAt(long asOfTime, Lookahead.Limits limits) {
         Object result = resultAt(asOfTime);
-        if (lookaheadSeconds == 0) {
+        if (limits.seconds() == 0) {
             return ResultTimeline.withoutLookahead(state.formula(), result, asOfTime);
         }
         List<ResultTimeline.Step> steps = new ArrayList<>(List.of(new ResultTimeline.Step(asOfTime, result)));
         long elements = elementsIn(result);
         long time = nextChangeAfter(asOfTime);
         for (int changes = 0; time != Long.MAX_VALUE; changes++, time = nextChangeAfter(time)) {
-            boolean isEnough = elements >= MAX_ELEMENTS
+            boolean isEnough = elements >= limits.elements()
                     ? time > asOfTime + Lookahead.SHORTEST.toSeconds()
-                    : time > asOfTime + lookaheadSeconds && changes >= MIN_CHANGES;
+                    : time > asOfTime + limits.seconds() && changes >= MIN_CHANGES;
             if (isEnough) {
                 return new ResultTimeline(steps, time - 1, afterWindows());
             }

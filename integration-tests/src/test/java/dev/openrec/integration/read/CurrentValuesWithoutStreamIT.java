@@ -66,6 +66,22 @@ class CurrentValuesWithoutStreamIT extends RedisTestBase {
         assertThat(sandbox.run("backfill").succeeded().out()).doesNotContain("due to change");
     }
 
+    @Test
+    void aNumberThatChangesEverySecondStaysCurrentForTenMinutesAfterABatchJob() throws Exception {
+        addEvents(
+                "busy.jsonl",
+                IntStream.range(0, 700)
+                        .mapToObj(n -> TestMessages.event("b" + n, "busy", "i" + n, "click", NOW - 3600 + n))
+                        .toArray(String[]::new));
+        sandbox.run("backfill").succeeded();
+        sandbox.clock = NOW + 600;
+
+        JsonNode busy = sandbox.run("show user busy --json").json();
+
+        assertThat(busy.at("/customFeatures/items").asInt()).isEqualTo(100);
+        assertThat(busy.has("notCurrent")).isFalse();
+    }
+
     @ParameterizedTest
     @CsvSource({
         "missing,backfill",

@@ -26,10 +26,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Runs each engine and {@code serve} as processes, on the real clock, and watches an idle user's windows fall. */
 class IdleEntityIT extends StreamTestBase {
     /** These are more changes than one snapshot lists, so the custom feature stays current only if the stream renews it. */
-    private static final int CLICKS = 14;
+    private static final int EXPOSES = 14;
 
-    private static final String REQUEST =
-            TestJson.quoted("{'features':['user:event_value_sum_5m','user:recent_items'],'entities':{'user':['u']}}");
+    private static final String REQUEST = TestJson.quoted(
+            "{'features':['user:event_expose_count_5m','user:recent_items'],'entities':{'user':['u']}}");
 
     private final HttpClient http = HttpClient.newHttpClient();
 
@@ -41,8 +41,8 @@ class IdleEntityIT extends StreamTestBase {
                         "catalog --use",
                         TestCatalogBuilder.asVersion(19)
                                 .add(
-                                        "user.recent_clicks",
-                                        "'aggregation':{'operator':'count','window_seconds':300,'filter':{'type':'click'}}")
+                                        "user.recent_exposes",
+                                        "'aggregation':{'operator':'count','window_seconds':300,'filter':{'type':'expose'}}")
                                 .writeIn(folder))
                 .succeeded();
         fixture.run(
@@ -58,13 +58,13 @@ class IdleEntityIT extends StreamTestBase {
         fixture.send("event", TestMessages.event("first", "other", "i", "click", fixture.now));
         stream.await(() -> fixture.eventCount("user:{other}") == 1);
 
-        long lastLeaves = Instant.now().getEpochSecond() + 3 + CLICKS;
+        long lastLeaves = Instant.now().getEpochSecond() + 3 + EXPOSES;
         fixture.send(
                 "event",
-                IntStream.range(0, CLICKS)
-                        .mapToObj(n -> TestMessages.event("e" + n, "u", "i" + n, "click", lastLeaves - 301 - n))
+                IntStream.range(0, EXPOSES)
+                        .mapToObj(n -> TestMessages.event("e" + n, "u", "i" + n, "expose", lastLeaves - 301 - n))
                         .toArray(String[]::new));
-        stream.await(() -> fixture.clickCount() == CLICKS);
+        stream.await(() -> fixture.eventCount("user:{u}") == EXPOSES);
 
         Set<Long> currentCustomValues = new HashSet<>();
         for (long second = 0; second < lastLeaves; Thread.sleep(50)) {
@@ -80,7 +80,7 @@ class IdleEntityIT extends StreamTestBase {
             assertThat(second).isCloseTo(Instant.now().getEpochSecond(), within(5L));
             for (JsonNode result : List.of(results.get(1), results.get(2))) {
                 assertThat(result.at("/values/0").asLong())
-                        .isEqualTo(Math.max(0, Math.min(CLICKS, lastLeaves - timeOf(result))));
+                        .isEqualTo(Math.max(0, Math.min(EXPOSES, lastLeaves - timeOf(result))));
             }
             if (results.at("/2/statuses/0").asText().equals("PRESENT")) {
                 currentCustomValues.add(results.at("/2/values/0").asLong());
@@ -89,7 +89,7 @@ class IdleEntityIT extends StreamTestBase {
 
         assertThat(currentCustomValues).containsAnyOf(1L, 2L, 3L);
         stream.await(() -> TestJson.parse(fixture.redis.client().get("feature:user:{u}"))
-                        .at("/features/recent_clicks")
+                        .at("/features/recent_exposes")
                         .asInt()
                 == 0);
         serve.signal("TERM");
