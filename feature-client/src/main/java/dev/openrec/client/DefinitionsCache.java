@@ -22,6 +22,10 @@ final class DefinitionsCache {
     private static final ObjectMapper JSON =
             new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
+    private static final String NOT_IN_REDIS = "The definitions in Redis have no";
+    private static final String NOTHING_IN_REDIS =
+            "Redis has no definitions until a stream, a rebuild or a backfill writes to it, and there is no built-in";
+
     private final RedisConnectionPool redis;
     private final Map<Long, Map<String, KindDefinitions>> byId = new ConcurrentHashMap<>();
 
@@ -34,9 +38,9 @@ final class DefinitionsCache {
     DefinitionsCache(RedisConnectionPool redis) {
         this.redis = redis;
         PublishedDefinitions definitions = PublishedDefinitions.of(BuiltInFeatures.CATALOG);
-        builtIn = prepare(definitions);
+        builtIn = prepare(definitions, NOTHING_IN_REDIS);
         lastCurrent = builtIn;
-        byId.put(definitions.id(), builtIn);
+        byId.put(definitions.id(), prepare(definitions, NOT_IN_REDIS));
     }
 
     /** Takes the value of {@link RedisKeys#CURRENT_DEFINITIONS}, which is null if Redis has none. */
@@ -67,14 +71,14 @@ final class DefinitionsCache {
     Map<String, KindDefinitions> find(long id) {
         Map<String, KindDefinitions> known = byId.get(id);
         String json = known == null ? readField(RedisKeys.definitionsField(id)) : null;
-        return json == null ? known : byId.computeIfAbsent(id, absent -> prepare(parse(json)));
+        return json == null ? known : byId.computeIfAbsent(id, absent -> prepare(parse(json), NOT_IN_REDIS));
     }
 
     static KindDefinitions ofKind(String kind, Map<String, KindDefinitions> definitions) {
         KindDefinitions found = definitions.get(kind);
         if (found == null) {
             throw new UnknownNameException(
-                    "The definitions in Redis have no kind of entity " + Strings.quote(kind) + ".",
+                    definitions.values().iterator().next().whyUnknown + " kind of entity " + Strings.quote(kind) + ".",
                     kind,
                     definitions.keySet());
         }
@@ -100,9 +104,11 @@ final class DefinitionsCache {
         }
     }
 
-    private static Map<String, KindDefinitions> prepare(PublishedDefinitions definitions) {
+    private static Map<String, KindDefinitions> prepare(PublishedDefinitions definitions, String whyUnknown) {
         Map<String, KindDefinitions> byKind = new LinkedHashMap<>();
-        definitions.entities().forEach((kind, entity) -> byKind.put(kind, new KindDefinitions(kind, entity)));
+        definitions
+                .entities()
+                .forEach((kind, entity) -> byKind.put(kind, new KindDefinitions(kind, entity, whyUnknown)));
         return byKind;
     }
 }

@@ -79,7 +79,7 @@ public final class EntityFeatures {
 
     /**
      * Returns the time for which the value is exact, or empty if Redis has no value. For a current value it is the time of the
-     * request, or of the entity's latest event if that is later.
+     * request, or the snapshot's as-of time if that is later, as it is for an entity with an event in the future.
      */
     public Optional<Instant> asOf(String feature) {
         return asOf(selection.positionOf(feature));

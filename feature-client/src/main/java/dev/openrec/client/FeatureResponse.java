@@ -4,7 +4,7 @@ import dev.openrec.core.message.Strings;
 import java.util.List;
 import java.util.Map;
 
-/** The features that one call has read. It is immutable, and all of its current values are for one reading of the clock. */
+/** The features that one call has read. It is immutable, and the call has read the clock only once. */
 public final class FeatureResponse {
     private final Map<String, OfKind> byKind;
 

@@ -12,12 +12,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The features that one call reads for one kind of entity, under the current definitions. */
 final class FeatureSelection {
-    /** The index of a feature that a snapshot lacks, because the snapshot was written under other definitions. */
+    /** The index of a feature that a snapshot lacks, because the feature or its entity was defined otherwise then. */
     static final int ABSENT = -1;
 
     private final List<PublishedFeature> features = new ArrayList<>();
     private final Map<String, Integer> positions = new HashMap<>();
     private final List<String> names;
+    private final List<String> idFields;
     private final Map<KindDefinitions, int[]> indexesByDefinitions = new HashMap<>();
 
     FeatureSelection(KindDefinitions current, List<String> requested) {
@@ -30,6 +31,7 @@ final class FeatureSelection {
                 }
             }
         }
+        idFields = current.idFields;
         names = features.stream().map(PublishedFeature::name).toList();
     }
 
@@ -54,7 +56,9 @@ final class FeatureSelection {
         return indexesByDefinitions.computeIfAbsent(
                 ofSnapshot,
                 unseen -> features.stream()
-                        .mapToInt(feature -> ofSnapshot == null ? ABSENT : ofSnapshot.indexOf(feature))
+                        .mapToInt(feature -> ofSnapshot == null || !ofSnapshot.idFields.equals(idFields)
+                                ? ABSENT
+                                : ofSnapshot.indexOf(feature))
                         .toArray());
     }
 

@@ -13,9 +13,12 @@ final class KindDefinitions {
     final CompactLayout layout;
     final List<String> idFields;
     private final String kind;
+    final String whyUnknown;
     private final Map<String, Integer> indexByName = new LinkedHashMap<>();
 
-    KindDefinitions(String kind, PublishedDefinitions.Entity published) {
+    /** {@code whyUnknown} begins the message for a name that these definitions lack. */
+    KindDefinitions(String kind, PublishedDefinitions.Entity published, String whyUnknown) {
+        this.whyUnknown = whyUnknown;
         this.kind = kind;
         this.layout = new CompactLayout(published.features());
         this.idFields = published.fields();
@@ -26,9 +29,7 @@ final class KindDefinitions {
         Integer index = indexByName.get(name);
         if (index == null) {
             throw new UnknownNameException(
-                    "The definitions in Redis have no " + kind + " feature " + Strings.quote(name) + ".",
-                    name,
-                    indexByName.keySet());
+                    whyUnknown + " " + kind + " feature " + Strings.quote(name) + ".", name, indexByName.keySet());
         }
         return layout.features().get(index);
     }

@@ -135,6 +135,27 @@ class FeatureClientIT {
                 .hasMessage("The definitions in Redis have no user feature \"recent_clicks\".");
     }
 
+    @Test
+    void aSnapshotOfAnEntityWhoseFieldsHaveChangedIsNotCurrent() throws Exception {
+        String id = FeatureRequest.idOf("u", "home");
+        FeatureRequest actor = FeatureRequest.of("actor", List.of(id), "events");
+        publish(withActorIdentifiedBy("user"));
+        assertThat(client.read(actor).entity("actor", id).value("events")).isEqualTo(20.0);
+
+        publish(withActorIdentifiedBy("item"));
+
+        assertThat(client.read(actor).entity("actor", id).value("events")).isNull();
+        assertThat(client.read(actor).entity("actor", id).status("events")).isEqualTo(FeatureStatus.NOT_CURRENT);
+    }
+
+    @Test
+    void aNewClientOfAnEmptyRedisSaysWhyItKnowsNoCustomFeature() {
+        redis.flushAll();
+
+        assertThatThrownBy(() -> client.read(FeatureRequest.of("user", List.of("u"), "recent_clicks")))
+                .hasMessageStartingWith("Redis has no definitions until");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"missing", "damaged", "older", "without definitions"})
     void theSnapshotStandsInForACompactSnapshotThatIs(String fault) {
@@ -251,6 +272,13 @@ class FeatureClientIT {
                 TestJson.parse(
                         TestJson.quoted("{'features':[{'name':'recent_clicks','entity':'user','op':'count','window':'"
                                 + window + "'}]}")));
+    }
+
+    private static Catalog withActorIdentifiedBy(String field) {
+        return SimulatedPublisher.withCustomFeatures(
+                BuiltInFeatures.CATALOG,
+                TestJson.parse(TestJson.quoted("{'entities':{'actor':['" + field
+                        + "','scene']},'features':[{'name':'events','entity':'actor','op':'count'}]}")));
     }
 
     private static byte[] bytes(String key) {

@@ -11,6 +11,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import redis.clients.jedis.Jedis;
 
@@ -21,6 +22,7 @@ public final class RedisConnectionPool implements AutoCloseable {
     private final RedisAddress redis;
     private final Duration timeout;
     private final Semaphore permits;
+    private final AtomicBoolean hasConnected = new AtomicBoolean();
 
     /** The most recently used connection is first. */
     private final Deque<RedisConnection> idle = new ConcurrentLinkedDeque<>();
@@ -66,9 +68,10 @@ public final class RedisConnectionPool implements AutoCloseable {
                     }
                 }
             }
-            // A successful connect is not subtracted, since the first one also loads Jedis's classes.
-            int millis = millisUntil(deadline);
-            return run(RedisConnection.open(redis, millis), millis, commands);
+            RedisConnection opened = RedisConnection.open(redis, millisUntil(deadline));
+            // The first connect is not subtracted from the timeout, since it also loads Jedis's classes.
+            return run(
+                    opened, hasConnected.getAndSet(true) ? millisUntil(deadline) : (int) timeout.toMillis(), commands);
         } finally {
             permits.release();
         }

@@ -15,7 +15,7 @@ import java.util.function.Function;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisException;
 
-/** Asks a Redis's Sentinels about its master, one after another until one answers. */
+/** Asks a Redis's Sentinels about its master, one after another until one answers. They share the timeout. */
 public record RedisSentinelClient(RedisAddress redis, int timeoutMillis) {
     private static final int MAX_TIMEOUT_MILLIS = 2_000;
 
@@ -26,7 +26,7 @@ public record RedisSentinelClient(RedisAddress redis, int timeoutMillis) {
     private static final Set<RedisAddress.Server> UNRESPONSIVE = ConcurrentHashMap.newKeySet();
 
     public RedisSentinelClient(RedisAddress redis) {
-        this(redis, MAX_TIMEOUT_MILLIS);
+        this(redis, Integer.MAX_VALUE);
     }
 
     RedisAddress.Server master() {
@@ -50,7 +50,11 @@ public record RedisSentinelClient(RedisAddress redis, int timeoutMillis) {
         servers.sort(Comparator.comparing(Set.copyOf(UNRESPONSIVE)::contains));
         for (RedisAddress.Server server : servers) {
             try (Jedis jedis = RedisConnection.connect(
-                    server, login, redis.tls(), 0, Math.min(timeoutMillis, MAX_TIMEOUT_MILLIS))) {
+                    server,
+                    login,
+                    redis.tls(),
+                    0,
+                    Math.min(Math.max(1, timeoutMillis / servers.size()), MAX_TIMEOUT_MILLIS))) {
                 Optional<T> answer = question.apply(jedis);
                 if (answer.isPresent()) {
                     UNRESPONSIVE.remove(server);
