@@ -53,15 +53,25 @@ final class FeatureRequestHandler extends Handler.Abstract {
     @Override
     public boolean handle(Request request, Response response, Callback callback) throws IOException {
         String path = Request.getPathInContext(request);
+        boolean discardsBody = false;
         try {
             route(path, request, response);
         } catch (RefusedRequestException refused) {
-            sendError(request, response, refused.status, String.valueOf(refused.getMessage()));
+            discardsBody = RequestBody.shouldBeDiscarded(request, refused.status);
+            if (!discardsBody && !request.consumeAvailable()) {
+                // The rest of the body is not read, so the caller must not send another request on this connection.
+                response.getHeaders().put(HttpFields.CONNECTION_CLOSE);
+            }
+            sendError(response, refused.status, String.valueOf(refused.getMessage()));
         }
         if (path.equals(FEATURES_PATH)) {
             metrics.recordRequest(response.getStatus(), System.nanoTime() - request.getBeginNanoTime());
         }
-        callback.succeeded();
+        if (discardsBody) {
+            Content.Source.consumeAll(request, Callback.from(callback::succeeded));
+        } else {
+            callback.succeeded();
+        }
         return true;
     }
 
@@ -143,7 +153,8 @@ final class FeatureRequestHandler extends Handler.Abstract {
                             + " concurrent requests (serve.max-concurrent-requests). Try again shortly.");
         }
         try {
-            OnlineFeaturesRequest parsed = OnlineFeaturesRequest.parse(readBody(request), limits.maxRows());
+            OnlineFeaturesRequest parsed =
+                    OnlineFeaturesRequest.parse(RequestBody.read(request, limits.maxBodyBytes()), limits.maxRows());
             List<FeatureColumn> columns = fromRedis(() -> new OnlineFeaturesReader(client).read(parsed));
             response.setStatus(HttpStatus.OK_200);
             response.getHeaders().put(HttpHeader.CONTENT_TYPE, JSON_TYPE);
@@ -152,19 +163,6 @@ final class FeatureRequestHandler extends Handler.Abstract {
         } finally {
             permits.release();
         }
-    }
-
-    private byte[] readBody(Request request) throws IOException {
-        int maxBytes = config.limits().maxBodyBytes();
-        byte[] body = request.getLength() > maxBytes
-                ? null
-                : Request.asInputStream(request).readNBytes(maxBytes + 1);
-        if (body == null || body.length > maxBytes) {
-            throw new RefusedRequestException(
-                    HttpStatus.PAYLOAD_TOO_LARGE_413,
-                    "The body is over the limit of " + maxBytes + " bytes (serve.max-body-bytes). Split the request.");
-        }
-        return body;
     }
 
     /** Logs the start and the end of an outage, and not each request that it fails. */
@@ -184,13 +182,9 @@ final class FeatureRequestHandler extends Handler.Abstract {
         }
     }
 
-    private static void sendError(Request request, Response response, int status, String message) throws IOException {
+    private static void sendError(Response response, int status, String message) throws IOException {
         if (status == HttpStatus.TOO_MANY_REQUESTS_429 || status == HttpStatus.SERVICE_UNAVAILABLE_503) {
             response.getHeaders().put(HttpHeader.RETRY_AFTER, 1);
-        }
-        if (!request.consumeAvailable()) {
-            // The rest of the body is not read, so the caller must not send another request on this connection.
-            response.getHeaders().put(HttpFields.CONNECTION_CLOSE);
         }
         send(
                 response,

@@ -12,8 +12,10 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.security.KeyStoreException;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.concurrent.TimeUnit;
 import org.eclipse.jetty.http.HttpURI;
 import org.eclipse.jetty.server.HttpConfiguration;
@@ -106,6 +108,7 @@ public final class FeatureServer implements AutoCloseable {
     private static ServerConnector connectorFor(FeatureServerConfig config, Server server) {
         HttpConfiguration http = new HttpConfiguration();
         http.setSendServerVersion(false);
+        http.setIdleTimeout(RequestBody.TIMEOUT.plus(config.timeout()).toMillis());
         http.setOutputBufferSize(OUTPUT_BUFFER_BYTES);
         FeatureServerConfig.Keystore keystore = config.tls();
         if (keystore != null) {
@@ -126,6 +129,10 @@ public final class FeatureServer implements AutoCloseable {
         try (InputStream in = Files.newInputStream(keystore.file())) {
             KeyStore keys = KeyStore.getInstance("PKCS12");
             keys.load(in, keystore.password().toCharArray());
+            if (!hasPrivateKey(keys)) {
+                throw new OpenrecException(
+                        keystore.file() + " has no private key. It must have the server's key and certificate.");
+            }
             tls.setKeyStore(keys);
         } catch (IOException | GeneralSecurityException e) {
             throw OpenrecException.because(
@@ -133,5 +140,14 @@ public final class FeatureServer implements AutoCloseable {
         }
         tls.setKeyStorePassword(keystore.password());
         return tls;
+    }
+
+    private static boolean hasPrivateKey(KeyStore keys) throws KeyStoreException {
+        for (String alias : Collections.list(keys.aliases())) {
+            if (keys.isKeyEntry(alias)) {
+                return true;
+            }
+        }
+        return false;
     }
 }

@@ -103,7 +103,9 @@ record OnlineFeaturesReader(FeatureClient client) {
             parts.add(own);
         } else if (parts.isEmpty() || parts.size() < fields.size()) {
             throw badRequest("\"entities\" has no list named " + Strings.quote(kind)
-                    + (fields.size() == 2 ? ", nor one for each of " + String.join(" and ", fields) : "") + ".");
+                    + (fields.size() == 2 ? ", nor one for each of " + String.join(" and ", fields) : "")
+                    + ". The nearest name that it has is "
+                    + Strings.quote(NearestWord.among(request.columns().keySet(), kind)) + ".");
         }
         List<@Nullable String> ids = new ArrayList<>();
         for (int row = 0; row < request.rows(); row++) {

@@ -47,7 +47,9 @@ record OnlineFeaturesRequest(
             json = JSON.readTree(body);
         } catch (IOException e) {
             String cause = e instanceof JsonProcessingException syntax ? syntax.getOriginalMessage() : e.getMessage();
-            throw badRequest("The body is not valid JSON: " + cause);
+            // Jackson's description of the source says only that the source is not shown.
+            throw badRequest(
+                    "The body is not valid JSON: " + String.valueOf(cause).replaceAll("Source: [^;]*; ", ""));
         }
         if (json.hasNonNull("feature_service")) {
             throw badRequest("openrec has no feature services. List the features in \"features\", as in [\"item:*\"].");

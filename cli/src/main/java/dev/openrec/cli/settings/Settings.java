@@ -214,7 +214,8 @@ public final class Settings {
                     .filter(line -> !line.isEmpty())
                     .toList();
             if (lines.size() != 1) {
-                throw new OpenrecException(file + " must have one line, the password.");
+                throw new OpenrecException(
+                        file + " must have one line, the " + (key.contains("token") ? "token." : "password."));
             }
             return lines.get(0);
         } catch (NoSuchFileException e) {

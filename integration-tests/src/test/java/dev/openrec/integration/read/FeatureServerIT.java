@@ -2,6 +2,7 @@ package dev.openrec.integration.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.client.connection.RedisAddress;
@@ -17,6 +18,7 @@ import dev.openrec.testkit.TestJson;
 import dev.openrec.testkit.TestMessages;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -141,14 +143,14 @@ class FeatureServerIT extends RedisTestBase {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             {'features':['user:event_cuont'],'entities':{'user':['u1']}} | 400 | Did you mean event_count?
             {'features':['usr:event_count'],'entities':{'user':['u1']}} | 400 | Did you mean user?
-            {'features':['item:event_count'],'entities':{'user':['u1']}} | 400 | no list named "item"
+            {'features':['item:event_count'],'entities':{'user':['u1']}} | 400 | no list named "item". The nearest name that it has is "user".
             {'features':['event_count'],'entities':{'user':['u1']}} | 400 | ENTITY:NAME
             {'features':['user:*','item:*'],'entities':{'user':['u1'],'item':['i1']}} | 400 | full_feature_names
             {'features':['user:*'],'entities':{'user':['u1'],'item':['i1','i2']}} | 400 | an id for every row
             {'features':['user:*'],'entities':{'user':[{}]}} | 400 | text, a number or null
             {'features':['user:*'],'entities':{'user':'u1'}} | 400 | must be a list
             {'feature_service':'a','entities':{'user':['u1']}} | 400 | no feature services
-            {'features': | 400 | not valid JSON
+            {'features':[ | 400 | (start marker at [line: 1
             `` | 400 | at least one feature
             {'features':['user:*'],'entities':{'user':[1,2,3,4]}} | 413 | the limit is 3 rows
             """)
@@ -170,6 +172,46 @@ class FeatureServerIT extends RedisTestBase {
                 .build();
         assertThat(http.send(chunked, HttpResponse.BodyHandlers.ofString()).statusCode())
                 .isEqualTo(413);
+    }
+
+    @Test
+    void aCallerThatSendsAllOfALargeBodyBeforeItReadsGetsTheRefusal() throws Exception {
+        try (Socket caller = beginRequest(30_000_000)) {
+            caller.getOutputStream().write(new byte[30_000_000]);
+
+            assertThat(new String(caller.getInputStream().readAllBytes(), UTF_8))
+                    .startsWith("HTTP/1.1 413");
+        }
+    }
+
+    @Test
+    void aBodyThatStallsOrTricklesGets408AndGivesUpItsPlace() throws Exception {
+        try (Socket stalled = beginRequest(1000);
+                Socket trickling = beginRequest(1000)) {
+            while (trickling.getInputStream().available() == 0) {
+                trickling.getOutputStream().write(' ');
+                Thread.sleep(200);
+            }
+
+            for (Socket caller : List.of(trickling, stalled)) {
+                assertThat(new String(caller.getInputStream().readNBytes(12), UTF_8))
+                        .isEqualTo("HTTP/1.1 408");
+            }
+            assertThat(post(ONE_USER).statusCode()).isEqualTo(200);
+        }
+    }
+
+    @Test
+    void aKeystoreWithoutAKeyIsRefused() throws Exception {
+        KeyStore empty = KeyStore.getInstance("PKCS12");
+        empty.load(null, null);
+        Path file = sandbox.folder.resolve("empty.p12");
+        try (OutputStream out = Files.newOutputStream(file)) {
+            empty.store(out, "secret".toCharArray());
+        }
+
+        assertThatThrownBy(() -> serve(server.url(), null, new FeatureServerConfig.Keystore(file, "secret")))
+                .hasMessageContaining("has no private key");
     }
 
     @Test
@@ -264,7 +306,7 @@ class FeatureServerIT extends RedisTestBase {
                 new InetSocketAddress("127.0.0.1", 0),
                 token,
                 keystore,
-                Duration.ofSeconds(30),
+                Duration.ofSeconds(5),
                 new FeatureServerConfig.Limits(1000, 3, 2));
         features = new FeatureServer(
                 config, RedisAddress.parse(redisUrl), Clock.fixed(Instant.parse(TIME), ZoneOffset.UTC), listener);
