@@ -51,7 +51,7 @@ class BackfillIT extends RedisTestBase {
                 .isEqualTo(
                         TestJson.parse(
                                 TestJson.quoted(
-                                        "{'missing':1,'damaged':1,'old':2,'noRecentEventStats':1,'otherCatalog':1,'behindHistory':2}")));
+                                        "{'missing':1,'damaged':1,'old':2,'noRecentEventStats':1,'otherCatalog':1,'behindHistory':2,'noCompactSnapshot':0,'dueToChange':0}")));
         assertThat(List.of("written", "upToDate", "eventSetsWritten"))
                 .map(name -> done.path(name).asInt())
                 .containsExactly(8, 1, 1);

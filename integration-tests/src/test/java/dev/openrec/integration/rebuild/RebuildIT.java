@@ -204,7 +204,7 @@ class RebuildIT {
                 .succeeded();
 
         assertThat(result.out() + result.err()).doesNotContain("hunter2");
-        assertThat(redis.info("keyspace")).contains("db2:keys=6").doesNotContain("db0");
+        assertThat(redis.info("keyspace")).contains("db2:keys=9").doesNotContain("db0");
         sandbox.run("rebuild --redis redis://app:wrong@127.0.0.1:" + server.port())
                 .failed(1, "WRONGPASS");
     }

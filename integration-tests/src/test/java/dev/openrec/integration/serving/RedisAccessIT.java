@@ -87,7 +87,7 @@ class RedisAccessIT extends StreamTestBase {
     void aPasswordFromAFileOpensADatabaseForEveryCommand() throws Exception {
         try (RedisServer redis = new RedisServer(
                 "user app on >hunter2x " + documentedAcl("Every command"),
-                "user reader on >hunter2 " + documentedAcl("`show`"))) {
+                "user reader on >hunter2 " + documentedAcl("`serve`"))) {
             Path file = Files.writeString(fixture.sandbox.folder.resolve("secret"), "hunter2x\r\n");
             fixture.sandbox.environment.remove("OPENREC_REDIS");
             fixture.sandbox.environment.putAll(Map.of(

@@ -183,13 +183,15 @@ class StreamOutageIT extends StreamTestBase {
         sendFiveClicks();
         fixture.catchUp("--state", otherState).succeeded();
         assertThat(fixture.clickCount()).isEqualTo(clicks);
-        Map<String, String> written = fixture.redis.strings("[fo]*");
+        Map<String, String> written = fixture.redis.strings("feature:*");
+        String marker = fixture.redis.client().get("openrec:stream");
         List<String> history = fixture.history("event");
         sendFiveClicks();
         first.signal("CONT");
 
         first.finish().failed(1, "has lost its lease");
-        assertThat(fixture.redis.strings("[fo]*")).isEqualTo(written);
+        assertThat(fixture.redis.strings("feature:*")).isEqualTo(written);
+        assertThat(fixture.redis.client().get("openrec:stream")).isEqualTo(marker);
         assertThat(fixture.history("event")).isEqualTo(history);
     }
 
