@@ -41,6 +41,8 @@ record ReadBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table) {
 
     void run(int small, int large) throws Exception {
         Path data = fillRedis(BenchmarkWorkload.ofNinetyDays(large, 0));
+        // Writing back the gigabytes of history would otherwise delay some of the timed calls.
+        new ProcessBuilder("sync").inheritIO().start().waitFor();
         measureClient();
         measureServer(data);
         addGrowth(text("%,d", large));
