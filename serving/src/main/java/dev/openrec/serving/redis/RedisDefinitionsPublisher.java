@@ -6,6 +6,7 @@ import dev.openrec.core.compact.PublishedDefinitions;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.history.files.VersionedJsonDocuments;
+import java.util.List;
 import java.util.Map;
 import redis.clients.jedis.Jedis;
 
@@ -23,9 +24,12 @@ public final class RedisDefinitionsPublisher {
         json = new String(VersionedJsonDocuments.write(definitions), UTF_8);
     }
 
-    /** Stores the definitions, and makes them the current ones. */
+    /** Stores the definitions, and makes them the current ones. It writes nothing if that is already so. */
     public long publish(Jedis jedis) {
-        return jedis.hset(RedisKeys.DEFINITIONS, Map.of(field, json, RedisKeys.CURRENT_DEFINITIONS, field));
+        List<String> stored = jedis.hmget(RedisKeys.DEFINITIONS, field, RedisKeys.CURRENT_DEFINITIONS);
+        return stored.equals(List.of(json, field))
+                ? 0
+                : jedis.hset(RedisKeys.DEFINITIONS, Map.of(field, json, RedisKeys.CURRENT_DEFINITIONS, field));
     }
 
     /** Publishes the definitions again if Redis has lost them, as it does when it evicts their key. */
