@@ -36,6 +36,7 @@ record ReadBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table) {
             IntStream.range(0, 200).mapToObj(rank -> "i" + rank).toList();
     private static final String USER = "u0";
     private static final int CALLS = 3000;
+    private static final int SECONDS_PER_RATE = 4;
     private static final double P99_LIMIT_MILLIS = 25;
     private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -134,31 +135,25 @@ record ReadBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table) {
         }
     }
 
-    /** Raises the rate by a tenth at a time, from a third of what a single caller reaches, until it is too high twice in a row. */
+    /** Raises the rate by a tenth at a time, from a third of what a single caller reaches, until even the median is over the limit. */
     private void addHighestRate(String name, Callable<?> read, Latencies alone) throws Exception {
-        int lastWithin = 0;
         int rate = (int) (1000 / alone.median() / 3);
         // This opens the callers' connections.
-        isWithinLimit(read, 3 * rate);
-        for (int misses = 0; misses < 2; ) {
-            if (isWithinLimit(read, rate)) {
-                misses = 0;
-                lastWithin = rate;
-                rate += Math.max(1, rate / 10);
-            } else {
-                misses++;
-            }
-        }
+        Latencies.atRate(read, 2 * rate, SECONDS_PER_RATE);
+        Latencies latencies;
+        int highestWithin = 0;
+        do {
+            latencies = Latencies.atRate(read, rate, SECONDS_PER_RATE);
+            BenchmarkResultTable.note("%s at %,d a second: %s", name, rate, latencies);
+            highestWithin = latencies.p99() <= P99_LIMIT_MILLIS ? rate : highestWithin;
+            rate += Math.max(1, rate / 10);
+        } while (latencies.median() <= P99_LIMIT_MILLIS);
         table.add(
-                name + ", the rate at which p99 passes 25 ms",
-                text("between %,d and %,d a second", lastWithin, rate),
+                name + ", the highest rate with p99 within 25 ms",
+                text("%,d a second", highestWithin),
                 "",
                 "none",
                 true);
-    }
-
-    private static boolean isWithinLimit(Callable<?> read, int perSecond) throws Exception {
-        return Latencies.atRate(read, perSecond, 4).p99() <= P99_LIMIT_MILLIS;
     }
 
     /** Deletes the keys that only readers need, and compares Redis's memory. */
