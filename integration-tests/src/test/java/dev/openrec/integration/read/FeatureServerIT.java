@@ -298,12 +298,12 @@ class FeatureServerIT extends RedisTestBase {
         assertThat(badToken.err()).contains("serve.token").doesNotContain("hunter");
     }
 
-    private void serve(String redisUrl, String token, FeatureServerConfig.Keystore keystore) {
+    private void serve(String redisUrl, String token, FeatureServerConfig.Keystore keystore) throws IOException {
         if (features != null) {
             features.close();
         }
         FeatureServerConfig config = new FeatureServerConfig(
-                new InetSocketAddress("127.0.0.1", 0),
+                new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0),
                 token,
                 keystore,
                 Duration.ofSeconds(5),
