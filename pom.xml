@@ -292,6 +292,12 @@
         <version>1.27.1</version>
       </dependency>
       <dependency>
+        <!-- This version matches Spark's. -->
+        <groupId>org.apache.avro</groupId>
+        <artifactId>avro</artifactId>
+        <version>1.12.0</version>
+      </dependency>
+      <dependency>
         <groupId>org.apache.commons</groupId>
         <artifactId>commons-lang3</artifactId>
         <version>3.17.0</version>

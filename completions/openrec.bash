@@ -398,7 +398,7 @@ function _picocli_openrec_import() {
 
   local commands=""
   local flag_opts="'--json' '--overlapping' '--parts' '--replace' '--add-anyway' '--undo' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
-  local arg_opts="'--data' '--config' '--set' '--manifest' '--entity' '--columns' '--type' '--types' '--scene' '--revision' '--max-rejected' '--separator' '--date-order' '--null-ids' '--decimal' '--hive'"
+  local arg_opts="'--data' '--config' '--set' '--manifest' '--entity' '--columns' '--type' '--types' '--scene' '--revision' '--max-rejected' '--separator' '--date-order' '--time-format' '--null-ids' '--decimal' '--hive'"
   local KIND_option_args=("user" "item" "event") # --entity values
   local dmymdy_option_args=("dmy" "mdy") # --date-order values
   local pointcomma_option_args=("point" "comma") # --decimal values
@@ -449,6 +449,9 @@ function _picocli_openrec_import() {
       local IFS=$'\n'
       COMPREPLY=( $( compReplyArray "${dmymdy_option_args[@]}" ) )
       return $?
+      ;;
+    '--time-format')
+      return
       ;;
     '--null-ids')
       return
@@ -1100,7 +1103,7 @@ function _picocli_openrec_trainingset() {
 
   local commands=""
   local flag_opts="'--json' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
-  local arg_opts="'--data' '--config' '--set' '--labels' '--to' '--format' '--columns' '--features' '--separator' '--date-order' '--null-ids' '--from-history' '--master' '--conf'"
+  local arg_opts="'--data' '--config' '--set' '--labels' '--to' '--format' '--columns' '--features' '--separator' '--date-order' '--time-format' '--null-ids' '--from-history' '--master' '--conf'"
   local FORMAT_option_args=("parquet" "csv") # --format values
   local dmymdy_option_args=("dmy" "mdy") # --date-order values
 
@@ -1141,6 +1144,9 @@ function _picocli_openrec_trainingset() {
       local IFS=$'\n'
       COMPREPLY=( $( compReplyArray "${dmymdy_option_args[@]}" ) )
       return $?
+      ;;
+    '--time-format')
+      return
       ;;
     '--null-ids')
       return

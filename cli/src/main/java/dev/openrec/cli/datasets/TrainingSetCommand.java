@@ -75,7 +75,7 @@ public final class TrainingSetCommand extends BaseCommand {
     protected void run() throws IOException {
         Map<String, String> mapping = ArgumentParsers.pairs("--columns", columns);
         RowImportOptions rows = new RowImportOptions(
-                mapping, null, null, Map.of(), 0, delimited.separator(), delimited.dateOrder, null, delimited.ids());
+                mapping, null, null, Map.of(), 0, delimited.separator(), delimited.times(), null, delimited.ids());
         TrainingSetRequest request = new TrainingSetRequest(
                 data(),
                 history.resolve(settings()),

@@ -140,7 +140,7 @@ public final class ImportCommand extends BaseCommand {
                     ArgumentParsers.pairs("--types", renamedActions),
                     revision,
                     delimited.separator(),
-                    delimited.dateOrder,
+                    delimited.times(),
                     decimalMark,
                     delimited.ids());
             return new ImportRequest(

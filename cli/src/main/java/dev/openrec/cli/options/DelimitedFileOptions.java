@@ -1,7 +1,9 @@
 package dev.openrec.cli.options;
 
 import dev.openrec.core.time.DayMonthOrder;
-import dev.openrec.ingest.delimited.IdCellParser;
+import dev.openrec.ingest.field.IdCellParser;
+import dev.openrec.ingest.field.TimeCellParser;
+import dev.openrec.ingest.field.TimePattern;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +20,15 @@ public final class DelimitedFileOptions {
     String separator;
 
     @Option(names = "--date-order", paramLabel = "dmy|mdy", description = "How to read a date such as 01/02/2019.")
-    public @Nullable DayMonthOrder dateOrder;
+    @Nullable
+    DayMonthOrder dateOrder;
+
+    @Option(
+            names = "--time-format",
+            paramLabel = "PATTERN",
+            description = "How times are spelled, if that is not recognised, as in yyyyMMddHH.")
+    @Nullable
+    String timeFormat;
 
     @Option(
             names = "--null-ids",
@@ -37,5 +47,9 @@ public final class DelimitedFileOptions {
 
     public @Nullable String separator() {
         return separator == null ? null : separator.replace("\\t", "\t");
+    }
+
+    public TimeCellParser times() {
+        return new TimeCellParser(dateOrder, timeFormat == null ? null : new TimePattern(timeFormat));
     }
 }

@@ -12,7 +12,6 @@ import dev.openrec.core.message.Strings;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.table.TableWriter;
 import dev.openrec.ingest.delimited.RowImportOptions;
-import dev.openrec.ingest.delimited.TimeCellParser;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;
@@ -128,8 +127,8 @@ final class LabelStager {
         if (time == null) {
             throw new RejectionException(RejectionException.Reason.MISSING_FIELD, "it has no time");
         }
-        LabelTimeAndEntities label = new LabelTimeAndEntities(
-                TimeCellParser.readWithFraction(time, options.dateOrder(), now).toEpochMilli(), new ArrayList<>(3));
+        LabelTimeAndEntities label =
+                new LabelTimeAndEntities(options.times().read(time, now).toEpochMilli(), new ArrayList<>(3));
         Map<String, String> cells = new HashMap<>();
         for (EntityKeyFields key : keys) {
             for (String field : key.labelFields()) {

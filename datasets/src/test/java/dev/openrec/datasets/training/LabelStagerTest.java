@@ -13,8 +13,9 @@ import dev.openrec.core.feature.EntityRef;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.ingest.delimited.EventColumnFinder;
-import dev.openrec.ingest.delimited.IdCellParser;
 import dev.openrec.ingest.delimited.RowImportOptions;
+import dev.openrec.ingest.field.IdCellParser;
+import dev.openrec.ingest.field.TimeCellParser;
 import dev.openrec.rebuild.spark.SparkSettings;
 import java.io.ByteArrayInputStream;
 import java.io.File;
@@ -56,8 +57,8 @@ class LabelStagerTest {
 
     private LabelStager stage(String... lines) throws IOException {
         DataFolder data = new DataFolder(FileLocation.of(folder));
-        RowImportOptions options =
-                new RowImportOptions(Map.of(), null, null, Map.of(), 0, null, null, null, IdCellParser.DEFAULT);
+        RowImportOptions options = new RowImportOptions(
+                Map.of(), null, null, Map.of(), 0, null, TimeCellParser.DEFAULT, null, IdCellParser.DEFAULT);
         TrainingSetRequest request = new TrainingSetRequest(
                 data,
                 data.history(),

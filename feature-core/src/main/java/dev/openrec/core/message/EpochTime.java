@@ -38,7 +38,7 @@ public final class EpochTime {
     }
 
     /** Infers the unit of an epoch time, and returns how many of that unit make a second. */
-    static long unitsPerSecond(long number) {
+    public static long unitsPerSecond(long number) {
         if (number < MICROS_FROM) {
             return number < SECONDS_LIMIT ? 1 : 1000;
         }

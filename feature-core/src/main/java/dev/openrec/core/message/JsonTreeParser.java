@@ -15,11 +15,15 @@ import com.fasterxml.jackson.databind.util.RawValue;
 import dev.openrec.core.message.RejectionException.Reason;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Parses a JSON object into a tree that keeps each number's original text, which Jackson's own trees lose. */
 public final class JsonTreeParser {
-    private static final int MAX_DEPTH = 64;
+    public static final int MAX_DEPTH = 64;
 
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
     private static final JsonFactory JSON = JsonFactory.builder()
@@ -34,15 +38,24 @@ public final class JsonTreeParser {
     private JsonTreeParser() {}
 
     public static ObjectNode parse(String json) throws RejectionException {
+        return (ObjectNode) parse(json, first -> first == JsonToken.START_OBJECT);
+    }
+
+    /** Like {@link #parse}, but also takes an array, a string, a number, a boolean or null. */
+    public static JsonNode parseValue(String json) throws RejectionException {
+        return parse(json, Objects::nonNull);
+    }
+
+    private static JsonNode parse(String json, Predicate<@Nullable JsonToken> mayBeFirst) throws RejectionException {
         try (JsonParser parser = JSON.createParser(json)) {
-            if (parser.nextToken() != JsonToken.START_OBJECT) {
+            if (!mayBeFirst.test(parser.nextToken())) {
                 throw new RejectionException(Reason.NOT_JSON, "not a JSON object");
             }
-            ObjectNode object = object(parser);
+            JsonNode value = value(parser);
             if (parser.nextToken() != null) {
                 throw new RejectionException(Reason.NOT_JSON, "more text follows the JSON object");
             }
-            return object;
+            return value;
         } catch (StreamConstraintsException e) {
             throw tooDeep();
         } catch (JsonProcessingException e) {
@@ -70,7 +83,7 @@ public final class JsonTreeParser {
         return deepest + 1;
     }
 
-    private static RejectionException tooDeep() {
+    public static RejectionException tooDeep() {
         return new RejectionException(Reason.TOO_DEEP, "JSON nested deeper than " + MAX_DEPTH + " levels");
     }
 
@@ -98,7 +111,7 @@ public final class JsonTreeParser {
     }
 
     /** A string, number or boolean as text; null for anything else. */
-    static @Nullable String scalar(JsonNode node) {
+    public static @Nullable String scalar(JsonNode node) {
         if (node.isTextual()) {
             return Strings.asStored(node.textValue());
         }
@@ -106,6 +119,34 @@ public final class JsonTreeParser {
             return number.rawValue().toString();
         }
         return node.isBoolean() ? node.asText() : null;
+    }
+
+    /** Returns the node of a number, as {@link #parse} makes it. The text must be a JSON number. */
+    public static JsonNode number(String text) {
+        return NODES.rawValueNode(new RawValue(text));
+    }
+
+    /** Returns null's node for NaN and the infinities. */
+    public static JsonNode number(double value) {
+        return floatingPoint(value, Math.ulp(value));
+    }
+
+    public static JsonNode number(float value) {
+        return floatingPoint(Double.parseDouble(Float.toString(value)), Math.ulp(value));
+    }
+
+    /** A value that cannot be told from the next whole number is written with an exponent, so that no id or time is read from it. */
+    private static JsonNode floatingPoint(double value, double precision) {
+        if (!Double.isFinite(value)) {
+            return NODES.nullNode();
+        }
+        int uncertainDigits = precision > 1 ? (int) Math.ceil(Math.log10(precision)) : 0;
+        return number(
+                uncertainDigits == 0
+                        ? DecimalText.plain(value)
+                        : BigDecimal.valueOf(value)
+                                .setScale(-uncertainDigits, RoundingMode.HALF_EVEN)
+                                .toString());
     }
 
     private static ObjectNode object(JsonParser parser) throws IOException {
@@ -130,7 +171,7 @@ public final class JsonTreeParser {
             case VALUE_STRING -> NODES.textNode(parser.getText());
             case VALUE_TRUE, VALUE_FALSE -> NODES.booleanNode(parser.getBooleanValue());
             case VALUE_NULL -> NODES.nullNode();
-            default -> NODES.rawValueNode(new RawValue(parser.getText()));
+            default -> number(parser.getText());
         };
     }
 }

@@ -13,6 +13,7 @@ public final class RejectionException extends Exception {
         NO_VALUE,
         NOT_UTF8,
         NOT_JSON,
+        NOT_AVRO,
         BAD_ENVELOPE,
         MISSING_FIELD,
         WRONG_SHAPE,
@@ -21,7 +22,9 @@ public final class RejectionException extends Exception {
         TOO_FEW_CELLS,
         TOO_MANY_CELLS,
         AMBIGUOUS_DATE,
-        AMBIGUOUS_NUMBER;
+        AMBIGUOUS_NUMBER,
+        BAD_VALUE,
+        UNKNOWN_SCHEMA;
 
         @Override
         public String toString() {

@@ -9,6 +9,7 @@ import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.RejectionException.Reason;
 import dev.openrec.core.message.Strings;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -30,19 +31,28 @@ import org.jspecify.annotations.Nullable;
  * machine's zone or locale. Ambiguous text is rejected rather than guessed.
  */
 public final class TimestampParser {
-    private static final String CLOCK = "(?:(?:T|,? +)(?<hour>\\d{1,2}):?(?<minute>\\d\\d)"
-            + "(?::?(?<second>\\d\\d)(?:[.,](?<fraction>\\d+))?)?(?:\\h?(?<half>[AP])M)? *(?<zone>[A-Z+-].*)?)?";
+    /** A minute of one digit must have seconds or AM or PM after it, and an hour of one digit a minute or AM or PM. Otherwise the text is more likely cut short. */
+    private static final String CLOCK = "(?:(?:T|,? +|:)(?<hour>\\d\\d|\\d(?=[:\\d]|\\h?[AP]M))"
+            + "(?::?(?<minute>\\d\\d|(?<=:)\\d(?=:|\\h?[AP]M))(?::?(?<second>\\d\\d|(?<=:)\\d)(?:[.,](?<fraction>\\d+))?)?)?"
+            + "(?:\\h?(?<half>[AP])M)? *(?<zone>[A-Z+-].*)?)?";
+
     private static final String WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?";
 
     /** The accepted date formats. The first is ISO-8601. Only in the last can the day and month be in either order. */
     private static final List<Pattern> FORMATS = Stream.of(
                     "(?<year>\\d{4})[-/.](?<month>\\d{1,2})[-/.](?<day>\\d{1,2})",
                     "(?<year>\\d{4})(?<month>\\d\\d)(?<day>\\d\\d)",
-                    WEEKDAY + "(?<day>\\d{1,2})[ -](?<month>[a-z]{3,9})[ -](?<year>\\d\\d|\\d{4})",
+                    WEEKDAY + "(?<day>\\d{1,2})[ /-](?<month>[a-z]{3,9})[ /-](?<year>\\d\\d|\\d{4})",
                     WEEKDAY + "(?<month>[a-z]{3,9}) (?<day>\\d{1,2}),? (?<year>\\d{4})",
                     "(?<day>\\d{1,2})[-/.](?<month>\\d{1,2})[-/.](?<year>\\d\\d|\\d{4})")
             .map(date -> Pattern.compile(date + CLOCK, Pattern.CASE_INSENSITIVE))
             .toList();
+
+    /** The order of C's {@code ctime} and Java's {@code Date}, which puts the year last: {@code Tue Apr 03 18:00:09 +0000 2012}. */
+    private static final Pattern YEAR_AFTER_CLOCK =
+            Pattern.compile("([A-Za-z]{3} [A-Za-z]{3}) +(\\d{1,2}) (\\d\\d:.*) (\\d{4})");
+
+    private static final Pattern EPOCH_WITH_COMMA = Pattern.compile("\\d{9,13},\\d+");
 
     private static final Pattern DATE_AS_DIGITS =
             Pattern.compile("(19|20)\\d\\d((0[1-9]|1[0-2])([0-3]\\d(\\d{4}|\\d{6}|\\d{9})?)?)?");
@@ -54,12 +64,15 @@ public final class TimestampParser {
 
     /** Without a {@code dateOrder}, a date that could be read either way round is rejected. */
     public static Instant parse(String text, @Nullable DayMonthOrder dateOrder) throws RejectionException {
-        BigDecimal number = DecimalText.parse(text);
+        BigDecimal number = DecimalText.parse(
+                text.indexOf(',') > 0 && EPOCH_WITH_COMMA.matcher(text).matches() ? text.replace(',', '.') : text);
         if (number != null) {
             return epoch(text, number);
         }
+        Matcher yearLast = YEAR_AFTER_CLOCK.matcher(text);
+        String yearBeforeClock = yearLast.matches() ? yearLast.replaceFirst("$1 $2 $4 $3") : text;
         for (Pattern format : FORMATS) {
-            Matcher parts = format.matcher(text);
+            Matcher parts = format.matcher(yearBeforeClock);
             if (parts.matches()) {
                 try {
 
@@ -82,7 +95,9 @@ public final class TimestampParser {
 
     /** Returns the rejection for digits that could be either a date or an epoch time. */
     public static RejectionException dateOrEpoch(String text) {
-        return ambiguous(text, "could be a date or an epoch time; write it as ISO-8601");
+        return ambiguous(
+                text,
+                "could be a date or an epoch time; write it as ISO-8601, or give " + OptionNameInMessage.TIME_FORMAT);
     }
 
     /** Whether the text looks like a date without separators, such as 20191014, rather than a plausible epoch time. */
@@ -99,11 +114,16 @@ public final class TimestampParser {
         if (isDateAsDigits(text)) {
             throw dateOrEpoch(text);
         }
-        Long millis = EpochTime.millis(text);
-        if (millis == null) {
-            throw bad(text, "is not whole epoch seconds or milliseconds");
+        BigInteger whole = number.toBigInteger();
+        if (whole.abs().bitLength() >= Long.SIZE) {
+            throw bad(text, "is too large for an epoch time");
         }
-        return Instant.ofEpochMilli(millis);
+        // The magnitude gives the unit, also before 1970.
+        long unitsPerSecond = EpochTime.unitsPerSecond(Math.abs(whole.longValue()));
+        return Instant.ofEpochMilli(
+                unitsPerSecond == 1
+                        ? number.movePointRight(3).longValue()
+                        : whole.longValue() / (unitsPerSecond / 1000));
     }
 
     private static LocalDate date(Matcher parts, @Nullable DayMonthOrder order) throws RejectionException {

@@ -5,6 +5,7 @@ import dev.openrec.core.UsageException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.MessageSchema;
 import dev.openrec.core.message.Strings;
+import dev.openrec.ingest.field.ImportableField;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

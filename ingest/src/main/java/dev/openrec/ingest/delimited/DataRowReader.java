@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.history.files.TextLine;
+import dev.openrec.ingest.field.TimeCellParser;
 import dev.openrec.ingest.input.TextInputFile;
 import org.jspecify.annotations.Nullable;
 

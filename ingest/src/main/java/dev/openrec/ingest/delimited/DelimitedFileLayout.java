@@ -2,6 +2,7 @@ package dev.openrec.ingest.delimited;
 
 import dev.openrec.core.message.MessageSchema;
 import dev.openrec.core.message.RejectionException;
+import dev.openrec.ingest.field.ImportableField;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;

@@ -4,6 +4,7 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.MessageSchema;
+import dev.openrec.ingest.field.ImportableField;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

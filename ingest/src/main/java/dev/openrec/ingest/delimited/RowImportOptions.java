@@ -4,7 +4,8 @@ import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.DecimalMark;
 import dev.openrec.core.message.Strings;
-import dev.openrec.core.time.DayMonthOrder;
+import dev.openrec.ingest.field.IdCellParser;
+import dev.openrec.ingest.field.TimeCellParser;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,7 @@ public record RowImportOptions(
         Map<String, String> renamedActions,
         long revision,
         @Nullable String separator,
-        @Nullable DayMonthOrder dateOrder,
+        TimeCellParser times,
         @Nullable DecimalMark decimalMark,
         IdCellParser ids) {
 

@@ -17,7 +17,7 @@ public final class TimestampedDelimitedReader {
     private final DelimitedFileLayout layout;
     private final DataRowReader rows;
 
-    /** Uses only the separator and the date order from {@code options}. */
+    /** Uses only the separator and the spelling of times from {@code options}. */
     public TimestampedDelimitedReader(
             TextInputFile file, EventColumnFinder wanted, RowImportOptions options, Instant now) {
         layout = new DelimitedLayoutDetector(file, wanted.mapping(), options)
@@ -25,7 +25,7 @@ public final class TimestampedDelimitedReader {
                     candidate.checkCellCount(cells);
                     int time = requireNonNull(
                             EventColumnFinder.byField(candidate.columns()).get(TIME));
-                    TimeCellParser.readWithFraction(cells.values().get(time), options.dateOrder(), now);
+                    options.times().read(cells.values().get(time), now);
                 }));
         rows = new DataRowReader(file, layout);
     }

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.ingest.field.IdCellParser;
+import dev.openrec.ingest.field.TimeCellParser;
 import dev.openrec.ingest.input.TextInputFile;
 import java.io.ByteArrayInputStream;
 import java.time.Instant;
@@ -49,8 +51,8 @@ class DelimitedLayoutDetectorTest {
     }
 
     private static String layoutOf(String text, Map<String, String> columns) {
-        RowImportOptions options =
-                new RowImportOptions(columns, null, null, Map.of(), 0, null, null, null, IdCellParser.DEFAULT);
+        RowImportOptions options = new RowImportOptions(
+                columns, null, null, Map.of(), 0, null, TimeCellParser.DEFAULT, null, IdCellParser.DEFAULT);
         try (TextInputFile file = new TextInputFile("-", new ByteArrayInputStream(text.getBytes(UTF_8)), "Failed")) {
             return new DelimitedMessageReader(
                             file, EntityType.EVENT, options, Instant.parse("2026-01-01T00:00:00Z"), warning -> {})

@@ -1,4 +1,4 @@
-package dev.openrec.ingest.delimited;
+package dev.openrec.ingest.field;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,4 +1,4 @@
-package dev.openrec.ingest.delimited;
+package dev.openrec.ingest.field;
 
 import dev.openrec.core.FloatFormattedIdParser;
 import dev.openrec.core.message.RejectionException;

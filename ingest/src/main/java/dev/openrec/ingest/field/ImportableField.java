@@ -1,4 +1,4 @@
-package dev.openrec.ingest.delimited;
+package dev.openrec.ingest.field;
 
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.MessageSchema;
@@ -13,9 +13,9 @@ import java.util.stream.Stream;
  *
  * @param aliases other names for the field, accepted in the column mapping and in headers
  */
-record ImportableField(MessageSchema.Field field, Place place, boolean required, List<String> aliases) {
+public record ImportableField(MessageSchema.Field field, Place place, boolean required, List<String> aliases) {
     /** Where in the message the value goes. */
-    enum Place {
+    public enum Place {
         DATA,
         EXT_FIELDS,
         ITEM_CONTEXT,
@@ -23,7 +23,7 @@ record ImportableField(MessageSchema.Field field, Place place, boolean required,
         EXT_MEMBER
     }
 
-    static List<ImportableField> of(EntityType type) {
+    public static List<ImportableField> of(EntityType type) {
         List<ImportableField> fields = new ArrayList<>();
         for (MessageSchema.Field field : MessageSchema.of(type)) {
             boolean required = type == EntityType.EVENT
@@ -40,7 +40,7 @@ record ImportableField(MessageSchema.Field field, Place place, boolean required,
     }
 
     /** Returns the field {@code ext.NAME}. A header may also call it just {@code NAME}. */
-    static ImportableField ofExtMember(String member) {
+    public static ImportableField ofExtMember(String member) {
         return new ImportableField(
                 new MessageSchema.Field(MessageSchema.EXT_PREFIX + member, MessageSchema.Shape.TEXT),
                 Place.EXT_MEMBER,
@@ -49,29 +49,34 @@ record ImportableField(MessageSchema.Field field, Place place, boolean required,
     }
 
     /** Names are matched without regard to letter case, spaces, underscores, dots and hyphens. */
-    static String normalize(String name) {
+    public static String normalize(String name) {
         return name.toLowerCase(Locale.ROOT).replaceAll("[\\s_.-]", "");
     }
 
-    String name() {
+    public String name() {
         return field.name();
     }
 
     /** Returns the name that the manual and error messages use for this field. */
-    String shortName() {
+    public String shortName() {
         return place == Place.DATA && field.name().endsWith("Id") && !aliases.isEmpty() ? aliases.get(0) : field.name();
     }
 
-    boolean isId() {
+    public boolean isId() {
         return field.name().equals("id") || field.name().endsWith("Id");
     }
 
-    boolean isNamed(String name) {
+    /** Whether the field is an event's value or a price. */
+    public boolean isAmount() {
+        return field.name().equals("value") || field.name().equals("price");
+    }
+
+    public boolean isNamed(String name) {
         return normalizedNames().contains(normalize(name));
     }
 
     /** Returns the field's own name first, and then its aliases. */
-    List<String> normalizedNames() {
+    public List<String> normalizedNames() {
         return Stream.concat(Stream.of(field.name()), aliases.stream())
                 .map(ImportableField::normalize)
                 .toList();

@@ -1,0 +1,5 @@
+/** Decodes Avro records into JSON trees. */
+@NullMarked
+package dev.openrec.ingest.avro;
+
+import org.jspecify.annotations.NullMarked;
