@@ -27,7 +27,8 @@ public final class TrainingSetCommand extends BaseCommand {
             names = "--labels",
             paramLabel = "FILE",
             required = true,
-            description = "CSV or Parquet, with a user, an item, a time and perhaps a session. '-' is standard input.")
+            description =
+                    "A file or folder that import can read, with a user, an item, a time and perhaps a session. '-' is standard input.")
     String labels = "";
 
     @Option(
@@ -48,7 +49,7 @@ public final class TrainingSetCommand extends BaseCommand {
             paramLabel = "FIELD=COLUMN",
             split = ",",
             description =
-                    "Which column has user, item, session, time or a field of a custom entity, by header name or by position from 1.")
+                    "Which column has user, item, session, time or a field of a custom entity, by name, by a path such as user.id, or by position from 1.")
     List<String> columns = new ArrayList<>();
 
     @Option(

@@ -28,14 +28,15 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "import", description = "Append messages (JSON lines) or rows (CSV and the like) to history.")
+@Command(name = "import", description = "Append messages, or the rows of CSV, JSON, Avro or Parquet files, to history.")
 public final class ImportCommand extends BaseCommand {
     private static final String NEXT_COMMAND = "rebuild --from-history";
 
     @Parameters(
             paramLabel = "FILE",
             arity = "0..*",
-            description = "Plain, gzip, or a tar archive of one file. '-' is standard input.")
+            description =
+                    "A file, which may be compressed or an archive, or a folder, on a disk or HDFS. '-' is standard input.")
     List<String> files = new ArrayList<>();
 
     @Mixin
@@ -71,7 +72,7 @@ public final class ImportCommand extends BaseCommand {
                 paramLabel = "FIELD=COLUMN",
                 split = ",",
                 description =
-                        "Which column fills each field, by header name or by position from 1. Event fields: user, item,"
+                        "Which column fills each field, by name, by a path such as user.id, or by position from 1. Event fields: user, item,"
                                 + " time, id, type, value, scene, session, trace, category, subcategory, price, ext.NAME.")
         List<String> columns = new ArrayList<>();
 

@@ -31,6 +31,7 @@ record ImportSummaryPrinter(ImportReport report, DataFolder data, boolean dryRun
             long records,
             long imported,
             Map<String, Long> importedByEntity,
+            long filtered,
             long rejected,
             Map<String, Long> rejectedByReason,
             List<String> firstRejected,
@@ -51,6 +52,9 @@ record ImportSummaryPrinter(ImportReport report, DataFolder data, boolean dryRun
         }
         if (!report.actions().isEmpty()) {
             describeActions(text);
+        }
+        if (report.filtered() > 0) {
+            text.row("Filtered", number(report.filtered()));
         }
         long rejected = total(report.rejected());
         String keptIn = report.rejectedFile() == null ? "" : ", kept in " + report.rejectedFile();
@@ -79,6 +83,7 @@ record ImportSummaryPrinter(ImportReport report, DataFolder data, boolean dryRun
                 report.records(),
                 total(report.imported()),
                 report.imported(),
+                report.filtered(),
                 total(report.rejected()),
                 report.rejected(),
                 report.firstRejected(),

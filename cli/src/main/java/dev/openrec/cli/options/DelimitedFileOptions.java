@@ -15,7 +15,7 @@ public final class DelimitedFileOptions {
             names = "--separator",
             paramLabel = "TEXT",
             description =
-                    "The field separator. Needed only if it is ambiguous, or is not comma, semicolon, tab or '::'.")
+                    "The field separator. Needed only if it is ambiguous, or is not comma, semicolon, tab, '|' or '::'.")
     @Nullable
     String separator;
 

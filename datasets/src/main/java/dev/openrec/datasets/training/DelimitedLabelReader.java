@@ -1,56 +1,45 @@
 package dev.openrec.datasets.training;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
-import dev.openrec.core.OpenrecException;
-import dev.openrec.core.feature.ValueType;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.history.table.ParquetTableWriter;
 import dev.openrec.history.table.PassThroughColumns;
-import dev.openrec.history.table.TableColumn;
 import dev.openrec.history.table.TableWriter;
 import dev.openrec.ingest.delimited.EventColumnFinder;
 import dev.openrec.ingest.delimited.TimestampedDelimitedReader;
-import dev.openrec.ingest.input.TextInputFile;
+import dev.openrec.ingest.input.InputFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads labels from CSV or other delimited text. Every column is text, and an empty cell is null. */
 final class DelimitedLabelReader implements LabelReader {
-    private final TextInputFile file;
-    private final TimestampedDelimitedReader rows;
+    private final LabelFiles files;
+    private final Function<InputFile, TimestampedDelimitedReader> opener;
+    private final Map<String, Integer> positions;
+    private InputFile file;
+    private TimestampedDelimitedReader rows;
     private final List<String> names;
     private List<String> cells = List.of();
     private long line;
     private int usedColumns;
     private boolean ended;
 
-    DelimitedLabelReader(TextInputFile file, EventColumnFinder columnFinder, TrainingSetRequest request) {
-        this.file = file;
-        try {
-            if (file.sample().isEmpty()) {
-                throw new OpenrecException(file.errorPrefix() + " is empty.");
-            }
-            if (file.sample().get(0).firstVisibleByte() == '{') {
-                throw new OpenrecException(file.errorPrefix() + " looks like JSON. Labels are CSV or Parquet.");
-            }
-            if (new String(file.sample().get(0).bytes(), UTF_8).matches("(?s)PAR1(\\p{Cntrl}.*)?")) {
-                throw new OpenrecException(file.errorPrefix()
-                        + " holds Parquet. Parquet must be a file of its own, not piped or gzipped.");
-            }
-            rows = new TimestampedDelimitedReader(file, columnFinder, request.rows(), request.now());
-        } catch (RuntimeException e) {
-            file.close();
-            throw e;
-        }
+    DelimitedLabelReader(LabelFiles files, EventColumnFinder columnFinder, TrainingSetRequest request) {
+        this.files = files;
+        opener = each -> new TimestampedDelimitedReader(each.lines(), columnFinder, request.rows(), request.now());
+        file = files.first();
+        rows = opener.apply(file);
+        positions = rows.positions();
         usedColumns = rows.width();
         names = new ArrayList<>(rows.names());
         // A column without a name is named after its field, or else after its position.
-        rows.positions().forEach((field, column) -> {
+        positions.forEach((field, column) -> {
             if (rows.names().get(column).isBlank()) {
                 names.set(column, field);
             }
@@ -69,8 +58,8 @@ final class DelimitedLabelReader implements LabelReader {
     }
 
     @Override
-    public Map<String, Integer> columnsByField() {
-        return rows.positions();
+    public Map<String, String> columnsByField() {
+        return LabelReader.namesAt(positions, names);
     }
 
     @Override
@@ -80,10 +69,18 @@ final class DelimitedLabelReader implements LabelReader {
 
     @Override
     public boolean next() throws RejectionException {
-        line = rows.next();
-        if (line == 0) {
-            ended = true;
-            return false;
+        for (line = rows.next(); line == 0; line = rows.next()) {
+            InputFile following = files.next();
+            if (following == null) {
+                ended = true;
+                return false;
+            }
+            List<String> namesBefore = rows.names();
+            file = following;
+            rows = opener.apply(file);
+            if (!rows.names().equals(namesBefore)) {
+                throw files.otherColumnsIn(file);
+            }
         }
         cells = rows.cells();
         usedColumns = Math.max(usedColumns, cells.size());
@@ -96,27 +93,23 @@ final class DelimitedLabelReader implements LabelReader {
     }
 
     @Override
-    public @Nullable String key(int column) {
+    public @Nullable String key(String field) {
+        int column = requireNonNull(positions.get(field));
         return column < cells.size() ? cells.get(column) : null;
     }
 
     @Override
     public TableWriter newTable(OutputStream out) throws IOException {
-        return new ParquetTableWriter(
-                PassThroughColumns.NONE,
-                names.stream()
-                        .map(name -> new TableColumn(name, ValueType.TEXT))
-                        .toList(),
-                out);
+        return new ParquetTableWriter(PassThroughColumns.NONE, LabelReader.textColumns(names), out);
     }
 
     @Override
     public void copyTo(TableWriter table) throws IOException {
-        table.add(cells.stream().map(cell -> cell.isEmpty() ? null : cell).toList());
+        table.add(LabelReader.withNullForEmpty(cells));
     }
 
     @Override
     public void close() {
-        file.close();
+        files.close();
     }
 }

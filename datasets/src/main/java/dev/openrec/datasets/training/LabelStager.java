@@ -1,6 +1,5 @@
 package dev.openrec.datasets.training;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OpenrecException;
@@ -147,7 +146,6 @@ final class LabelStager {
     }
 
     private @Nullable String cell(String field) throws RejectionException {
-        return Strings.unlessBlank(
-                reader.key(requireNonNull(reader.columnsByField().get(field))));
+        return Strings.unlessBlank(reader.key(field));
     }
 }

@@ -9,7 +9,7 @@ import dev.openrec.history.files.AtomicOutputFile;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.ParquetPartFileNames;
 import dev.openrec.history.folder.StagedDataset;
-import java.io.File;
+import dev.openrec.ingest.input.InputSource;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -103,7 +103,7 @@ public record TrainingSetDestination(String name, Format format) {
 
     /** Fails before any work is done if the destination cannot be written to. */
     void checkWritable() {
-        if (isStandardOutput() || isPipe(name)) {
+        if (isStandardOutput() || InputSource.isPipe(name)) {
             return;
         }
         try {
@@ -111,12 +111,6 @@ public record TrainingSetDestination(String name, Format format) {
         } catch (IOException e) {
             throw OpenrecException.because("Cannot write to " + this, e);
         }
-    }
-
-    /** Returns true for a pipe or a device. */
-    static boolean isPipe(String name) {
-        File file = new File(name);
-        return file.exists() && !file.isFile() && !file.isDirectory();
     }
 
     void commit(List<TrainingSetPartFile> parts, List<String> header, Catalog catalog, OutputStream standardOutput) {

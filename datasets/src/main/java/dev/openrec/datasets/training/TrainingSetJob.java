@@ -173,8 +173,7 @@ public final class TrainingSetJob {
     private void checkColumns() {
         progress.note(labels.describe() + "; columns "
                 + labels.columnsByField().entrySet().stream()
-                        .map(field ->
-                                field.getKey() + "=" + labels.columnNames().get(field.getValue()))
+                        .map(field -> field.getKey() + "=" + field.getValue())
                         .collect(Collectors.joining(",")));
         Set<String> seen = new HashSet<>();
         for (String name : labels.columnNames()) {

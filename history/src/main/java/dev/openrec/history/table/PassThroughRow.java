@@ -1,13 +1,9 @@
 package dev.openrec.history.table;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.core.message.DecimalText;
 import java.math.BigDecimal;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.ZoneOffset;
-import java.time.temporal.JulianFields;
 import org.apache.parquet.example.data.Group;
-import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.io.api.RecordConsumer;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
@@ -30,6 +26,10 @@ public record PassThroughRow(Group cells) {
         return isDecimal(column) ? new BigDecimal(text).toPlainString() : text;
     }
 
+    public ObjectNode toJson() {
+        return ParquetJsonConverter.struct(cells);
+    }
+
     private boolean isDecimal(int column) {
         return cells.getType().getType(column).getLogicalTypeAnnotation()
                 instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
@@ -45,7 +45,7 @@ public record PassThroughRow(Group cells) {
             case FLOAT -> plain(Double.parseDouble(Float.toString(cells.getFloat(column, 0))));
             case DOUBLE -> plain(cells.getDouble(column, 0));
             case BINARY, FIXED_LEN_BYTE_ARRAY -> stringifier.stringify(cells.getBinary(column, 0));
-            case INT96 -> timeOf(NanoTime.fromBinary(cells.getInt96(column, 0))).toString();
+            case INT96 -> ParquetJsonConverter.timeOf(cells.getInt96(column, 0)).toString();
         };
     }
 
@@ -103,14 +103,5 @@ public record PassThroughRow(Group cells) {
 
     private static String plain(double number) {
         return Double.isFinite(number) ? DecimalText.plain(number) : Double.toString(number);
-    }
-
-    /** Decodes an INT96, which is how Spark and Hive write timestamps by default. */
-    private static Instant timeOf(NanoTime time) {
-        return LocalDate.EPOCH
-                .with(JulianFields.JULIAN_DAY, time.getJulianDay())
-                .atStartOfDay(ZoneOffset.UTC)
-                .toInstant()
-                .plusNanos(time.getTimeOfDayNanos());
     }
 }

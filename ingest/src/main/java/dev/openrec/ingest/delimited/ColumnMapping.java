@@ -6,11 +6,14 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.MessageSchema;
 import dev.openrec.core.message.Strings;
 import dev.openrec.ingest.field.ImportableField;
+import dev.openrec.ingest.input.PartitionColumns;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -20,14 +23,19 @@ import org.jspecify.annotations.Nullable;
  * Maps a file's columns to message fields. The user's explicit mapping applies first; the remaining fields are matched
  * to headers by name.
  */
-final class ColumnMapping {
+public final class ColumnMapping {
     private static final Pattern POSITION = Pattern.compile("[0-9]{1,6}");
 
     private final List<ImportableField> fields;
     private final Map<ImportableField, String> named = new LinkedHashMap<>();
 
-    /** {@code problems} is empty if the header can be used. */
-    record Match(Map<ImportableField, Integer> columns, List<String> problems) {}
+    /**
+     * The columns that were found.
+     *
+     * @param problems empty if the header can be used
+     * @param absent the user's columns for optional fields that {@link #matchSoFar} did not find
+     */
+    public record Match(Map<ImportableField, Integer> columns, List<String> problems, List<String> absent) {}
 
     ColumnMapping(EntityType type, RowImportOptions options) {
         this(type, ImportableField.of(type), options.columns());
@@ -61,13 +69,58 @@ final class ColumnMapping {
         return named.isEmpty();
     }
 
-    /** Whether every column is mapped by position, so that the file needs no header. */
-    boolean isByPosition() {
-        return !named.isEmpty() && named.values().stream().allMatch(POSITION.asMatchPredicate());
+    /** Whether every column is mapped by position or to a partition column, so that the file needs no header. */
+    boolean isByPosition(PartitionColumns partition) {
+        return hasPositions()
+                && named.values().stream().allMatch(POSITION.asMatchPredicate().or(partition.values()::containsKey));
+    }
+
+    public boolean hasPositions() {
+        return named.values().stream().anyMatch(POSITION.asMatchPredicate());
+    }
+
+    /** Returns the columns as the user gave them. */
+    public List<String> namedColumns() {
+        return List.copyOf(named.values());
+    }
+
+    /** Whether a column of this name could fill a field. */
+    public boolean mayUse(String name) {
+        String normalized = ImportableField.normalize(name);
+        return named.values().stream().map(ImportableField::normalize).anyMatch(normalized::equals)
+                || fields.stream().anyMatch(target -> !named.containsKey(target) && target.isNamed(name));
+    }
+
+    /** Describes which columns fill fields and which are left out. A column with an empty name is given by position. */
+    public static String describe(Map<ImportableField, Integer> columns, List<String> names) {
+        IntFunction<String> nameAt = i -> names.get(i).isEmpty() ? "" + (i + 1) : names.get(i);
+        String used = columns.entrySet().stream()
+                .map(column -> column.getKey().shortName() + "=" + nameAt.apply(column.getValue()))
+                .collect(Collectors.joining(","));
+        List<String> unused = IntStream.range(0, names.size())
+                .filter(i -> !columns.containsValue(i))
+                .mapToObj(nameAt)
+                .toList();
+        return "columns " + used + (unused.isEmpty() ? "" : "; left out: " + String.join(", ", unused));
+    }
+
+    /** Quotes the first names for a message. */
+    public static String listed(List<String> names) {
+        return names.stream().limit(30).map(Strings::quote).collect(Collectors.joining(", "));
     }
 
     /** For a file without a header, pass one empty name for each column. */
-    Match match(List<String> header) {
+    public Match match(List<String> header) {
+        return match(header, target -> false);
+    }
+
+    /** Matches the keys that records have had so far. A later record may still bring the key of an optional field. */
+    public Match matchSoFar(List<String> keys) {
+        return match(keys, target -> !target.required());
+    }
+
+    private Match match(List<String> header, Predicate<ImportableField> mayBeAbsent) {
+        List<String> absent = new ArrayList<>();
         Map<ImportableField, Integer> columns = new LinkedHashMap<>();
         List<String> problems = new ArrayList<>();
         List<String> normalized =
@@ -76,6 +129,8 @@ final class ColumnMapping {
             List<Integer> found = find(column, header, normalized);
             if (found.size() == 1) {
                 columns.put(target, found.get(0));
+            } else if (found.isEmpty() && mayBeAbsent.test(target)) {
+                absent.add(column);
             } else {
                 problems.add((found.isEmpty() ? "no column " : "more than one column ") + Strings.quote(column));
             }
@@ -102,7 +157,7 @@ final class ColumnMapping {
                 problems.add((found.isEmpty() ? "no column for " : "more than one column for ") + target.shortName());
             }
         }
-        return new Match(columns, problems);
+        return new Match(columns, problems, absent);
     }
 
     private ImportableField target(EntityType type, String name) {

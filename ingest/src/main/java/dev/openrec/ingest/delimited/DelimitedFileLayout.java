@@ -3,11 +3,11 @@ package dev.openrec.ingest.delimited;
 import dev.openrec.core.message.MessageSchema;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.ingest.field.ImportableField;
+import dev.openrec.ingest.input.PartitionColumns;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntFunction;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param header null if the file has none
  * @param width the number of cells in a complete row
+ * @param columns positions among the {@link #names}
  * @param sample the first rows below the header
  */
 record DelimitedFileLayout(
@@ -23,9 +24,50 @@ record DelimitedFileLayout(
         @Nullable DelimitedRow header,
         int width,
         Map<ImportableField, Integer> columns,
-        List<DelimitedRow> sample) {
+        List<DelimitedRow> sample,
+        PartitionColumns partition) {
     interface RowCheck {
         void on(DelimitedRow row) throws RejectionException;
+    }
+
+    /** Returns a layout without a column mapping. */
+    static DelimitedFileLayout withHeaderAt(
+            int index, List<DelimitedRow> rows, String separator, PartitionColumns partition) {
+        DelimitedRow header = rows.get(index);
+        return new DelimitedFileLayout(
+                separator,
+                header,
+                header.withoutTrailingBlanks().size(),
+                Map.of(),
+                rows.subList(index + 1, rows.size()),
+                partition.without(header.values()));
+    }
+
+    DelimitedFileLayout withColumns(Map<ImportableField, Integer> mapped) {
+        return new DelimitedFileLayout(separator, header, width, mapped, sample, partition);
+    }
+
+    DelimitedFileLayout withRows(@Nullable DelimitedRow newHeader, List<DelimitedRow> newSample) {
+        return new DelimitedFileLayout(separator, newHeader, width, columns, newSample, partition);
+    }
+
+    /** Returns the names of a complete row's cells, and then of the partition columns. A name may be empty. */
+    List<String> names() {
+        List<String> own = header == null
+                ? Collections.nCopies(width, "")
+                : header.values().subList(0, width);
+        return Stream.concat(own.stream(), partition.names().stream()).toList();
+    }
+
+    /** Returns the cells in the order of {@link #names}, followed by any further cells below an empty header. */
+    List<String> cellsOf(DelimitedRow row) throws RejectionException {
+        checkCellCount(row);
+        if (partition.isEmpty()) {
+            return row.values();
+        }
+        List<String> cells = new ArrayList<>(row.values());
+        cells.addAll(width, partition.values().values());
+        return cells;
     }
 
     /** Counts the sample rows that pass the check. */
@@ -42,7 +84,7 @@ record DelimitedFileLayout(
         return valid;
     }
 
-    void checkCellCount(DelimitedRow row) throws RejectionException {
+    private void checkCellCount(DelimitedRow row) throws RejectionException {
         if (row.fault() != null) {
             throw row.fault();
         }
@@ -61,6 +103,9 @@ record DelimitedFileLayout(
 
     /** Returns the sample's cells in one column, skipping rows that are too short. */
     Stream<String> sampleOf(int column) {
+        if (column >= width) {
+            return Stream.ofNullable(partition.values().get(names().get(column)));
+        }
         return sample.stream()
                 .filter(row -> column < row.values().size())
                 .map(row -> row.values().get(column));
@@ -73,17 +118,7 @@ record DelimitedFileLayout(
     }
 
     String describe() {
-        List<String> names = header == null ? List.of() : header.withoutTrailingBlanks();
-        IntFunction<String> nameAt = i -> i < names.size() && !names.get(i).isEmpty() ? names.get(i) : "" + (i + 1);
-        String used = columns.entrySet().stream()
-                .map(column -> column.getKey().shortName() + "=" + nameAt.apply(column.getValue()))
-                .collect(Collectors.joining(","));
-        List<String> unused = IntStream.range(0, width)
-                .filter(i -> !columns.containsValue(i))
-                .mapToObj(nameAt)
-                .toList();
-        return describeSeparatorAndHeader() + "; columns " + used
-                + (unused.isEmpty() ? "" : "; left out: " + String.join(", ", unused));
+        return describeSeparatorAndHeader() + "; " + ColumnMapping.describe(columns, names());
     }
 
     String describeSeparatorAndHeader() {

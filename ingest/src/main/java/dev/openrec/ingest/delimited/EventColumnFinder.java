@@ -24,7 +24,7 @@ public record EventColumnFinder(Set<String> required, Set<String> optional, Map<
         if (!match.problems().isEmpty()) {
             throw new OpenrecException(
                     file + " has " + String.join(", ", match.problems()) + ".",
-                    List.of("Its columns are " + DelimitedLayoutDetector.listed(names) + ". Map fields with "
+                    List.of("Its columns are " + ColumnMapping.listed(names) + ". Map fields with "
                             + OptionNameInMessage.COLUMNS + " FIELD=NAME,..."));
         }
         return byField(match.columns());
@@ -48,7 +48,7 @@ public record EventColumnFinder(Set<String> required, Set<String> optional, Map<
                                 target.isNamed(pair.getKey()) && pair.getValue().isBlank()));
     }
 
-    ColumnMapping mapping() {
+    public ColumnMapping mapping() {
         List<ImportableField> all = new ArrayList<>(ImportableField.of(EntityType.EVENT));
         Stream.concat(required.stream(), optional.stream())
                 .flatMap(name -> MessageSchema.extMemberIn(name).stream())
@@ -73,7 +73,7 @@ public record EventColumnFinder(Set<String> required, Set<String> optional, Map<
                 ofWanted);
     }
 
-    static Map<String, Integer> byField(Map<ImportableField, Integer> columns) {
+    public static Map<String, Integer> byField(Map<ImportableField, Integer> columns) {
         Map<String, Integer> positions = new LinkedHashMap<>();
         columns.forEach((target, position) -> positions.put(target.shortName(), position));
         return positions;

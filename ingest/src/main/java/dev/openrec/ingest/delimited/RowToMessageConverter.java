@@ -27,15 +27,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Converts a row to a message with an envelope, as a service would send it to Kafka. */
-final class RowToMessageConverter {
+public final class RowToMessageConverter {
     private static final Pattern TOTAL = Pattern.compile("((grand |sub)?totals?|sum):?", Pattern.CASE_INSENSITIVE);
 
     private final EntityType type;
     private final RowImportOptions options;
-    private final DelimitedFileLayout layout;
+    private final Map<ImportableField, Integer> columns;
+    private final IntFunction<Stream<String>> sampleOf;
     private final Consumer<String> warnings;
     private final NumberCellParser numbers;
     private final Instant now;
@@ -46,27 +49,47 @@ final class RowToMessageConverter {
     /** A parser for each column of {@code extFields} that holds numbers. Such a column may also hold ids, so none learns from another. */
     private final Map<ImportableField, NumberCellParser> extNumbers = new HashMap<>();
 
-    RowToMessageConverter(
-            EntityType type,
-            RowImportOptions options,
-            DelimitedFileLayout layout,
-            Instant now,
-            Consumer<String> warnings) {
-        this.now = now;
-        this.type = type;
-        this.options = options;
-        this.layout = layout;
-        this.warnings = warnings;
-        this.numbers = new NumberCellParser(options.decimalMark(), layout.separator());
-        layout.columns().forEach((target, column) -> {
+    /** A row of a delimited file, or a nested record. */
+    public interface Row {
+        /** Returns the text that fills the field, which is blank if there is none. */
+        String cell(ImportableField target, int column) throws RejectionException;
+
+        /** Whether the file stores the cell as a number, whose text then has a decimal point in every locale. */
+        default boolean isTypedNumber(int column) {
+            return false;
+        }
+
+        /** Returns the cells from which the id of an event without one is generated. */
+        List<String> hashedCells();
+    }
+
+    /**
+     * Learns how the file writes numbers and times from its first rows.
+     *
+     * @param sampleOf gives one column's cells in the file's first rows
+     * @param separator empty unless the file is delimited text
+     */
+    public RowToMessageConverter(
+            RowConversion conversion,
+            Map<ImportableField, Integer> columns,
+            IntFunction<Stream<String>> sampleOf,
+            String separator) {
+        this.now = conversion.now();
+        this.type = conversion.type();
+        this.options = conversion.options();
+        this.warnings = conversion.warnings();
+        this.columns = columns;
+        this.sampleOf = sampleOf;
+        this.numbers = new NumberCellParser(options.decimalMark(), separator);
+        columns.forEach((target, column) -> {
             if (target.place() == ImportableField.Place.EXT_MEMBER && holdsMostlyNumbers(column)) {
-                NumberCellParser parser = new NumberCellParser(options.decimalMark(), layout.separator());
-                layout.sampleOf(column).forEach(parser::learnFrom);
+                NumberCellParser parser = new NumberCellParser(options.decimalMark(), separator);
+                sampleOf.apply(column).forEach(parser::learnFrom);
                 extNumbers.put(target, parser);
             } else if (target.isAmount()) {
-                layout.sampleOf(column).forEach(numbers::learnFrom);
+                sampleOf.apply(column).forEach(numbers::learnFrom);
             }
-            List<String> tenDigits = layout.sampleOf(column)
+            List<String> tenDigits = sampleOf.apply(column)
                     .filter(cell -> cell.matches("[0-9]{10}"))
                     .toList();
             if (options.times().pattern() == null
@@ -77,14 +100,16 @@ final class RowToMessageConverter {
         });
     }
 
-    ImportFileReader.ValidRecord convert(DelimitedRow row) throws RejectionException {
-        layout.checkCellCount(row);
+    public ImportFileReader.ValidRecord convert(Row row) throws RejectionException {
         EntityBuilder entity = new EntityBuilder(type, options.ids(), options.times(), now, warnings);
-        for (Map.Entry<ImportableField, Integer> column : layout.columns().entrySet()) {
-            String cell = row.values().get(column.getValue());
+        for (Map.Entry<ImportableField, Integer> column : columns.entrySet()) {
             try {
+                String cell = row.cell(column.getKey(), column.getValue());
                 if (!cell.isBlank()) {
-                    entity.set(column.getKey(), checkedAgainstColumn(column.getKey(), cell));
+                    checkAgainstColumn(column.getKey(), cell);
+                    entity.set(
+                            column.getKey(),
+                            row.isTypedNumber(column.getValue()) ? cell : withPlainNumber(column.getKey(), cell));
                 }
             } catch (RejectionException e) {
                 throw new RejectionException(e.reason(), column.getKey().shortName() + ": " + e.detail());
@@ -94,7 +119,7 @@ final class RowToMessageConverter {
         addConstants(data);
         String rowHash = null;
         if (type == EntityType.EVENT && !data.has("eventId")) {
-            rowHash = GeneratedEventId.hash(row.withoutTrailingBlanks(), options);
+            rowHash = GeneratedEventId.hash(row.hashedCells(), options);
             data.put("eventId", GeneratedEventId.of(rowHash, 1));
         }
         MessageEnvelope envelope = MessageEnvelope.insert(type, entity.ownTimeMillis() + options.revision(), data);
@@ -103,15 +128,12 @@ final class RowToMessageConverter {
             throw Message.tooLarge();
         }
         Message message = Message.parse(line, type);
-        warnAboutSuspiciousValues(row, envelope);
+        warnAboutSuspiciousValues(envelope);
         return new ImportFileReader.ValidRecord(message, line, rowHash);
     }
 
-    private void warnAboutSuspiciousValues(DelimitedRow row, MessageEnvelope message) {
+    private void warnAboutSuspiciousValues(MessageEnvelope message) {
         JsonNode data = message.data();
-        if (row.values().stream().anyMatch(cell -> cell.indexOf('\n') >= 0)) {
-            warnings.accept("a quoted cell spans several lines; if it should not, look for a stray quote");
-        }
 
         JsonNode value = data.path("value");
         if (value.isTextual()
@@ -132,10 +154,9 @@ final class RowToMessageConverter {
         }
     }
 
-    /** Applies the rules that depend on the column's other cells, and returns a number as a plain decimal. */
-    private String checkedAgainstColumn(ImportableField target, String cell) throws RejectionException {
-        MessageSchema.Shape shape = target.field().shape();
-        if (shape == MessageSchema.Shape.TIME
+    /** Applies the rules that depend on the column's other cells. */
+    private void checkAgainstColumn(ImportableField target, String cell) throws RejectionException {
+        if (target.field().shape() == MessageSchema.Shape.TIME
                 && datesAndHours.contains(target)
                 && TimestampParser.mayBeDateAndHour(cell)) {
             throw TimestampParser.dateOrEpoch(cell);
@@ -145,17 +166,23 @@ final class RowToMessageConverter {
                     Reason.WRONG_SHAPE,
                     Strings.quote(cell) + " is the label of a spreadsheet's totals, among ids that have digits");
         }
+    }
+
+    /** Returns the cell, as a plain decimal if its field is a number. */
+    private String withPlainNumber(ImportableField target, String cell) throws RejectionException {
         // A member of extFields keeps its text. An operator reads a number from that text, unless the text is
         // ambiguous.
         NumberCellParser ofMember = extNumbers.get(target);
         if (ofMember != null) {
             return ofMember.resolveIfAmbiguous(cell);
         }
-        return target.isAmount() || shape == MessageSchema.Shape.INTEGER ? numbers.toPlainDecimal(cell) : cell;
+        return target.isAmount() || target.field().shape() == MessageSchema.Shape.INTEGER
+                ? numbers.toPlainDecimal(cell)
+                : cell;
     }
 
     private boolean holdsMostlyNumbers(int column) {
-        List<String> cells = layout.sampleOf(column)
+        List<String> cells = sampleOf.apply(column)
                 .filter(cell -> !cell.isBlank() && !options.ids().nullWords().contains(cell))
                 .toList();
         return 2 * cells.stream().filter(NumberCellParser::isNumber).count() >= cells.size();
@@ -169,7 +196,7 @@ final class RowToMessageConverter {
         if (!TOTAL.matcher(cell).matches()) {
             return false;
         }
-        List<String> others = layout.sampleOf(requireNonNull(layout.columns().get(target)))
+        List<String> others = sampleOf.apply(requireNonNull(columns.get(target)))
                 .filter(TOTAL.asMatchPredicate().negate())
                 .toList();
         return !others.isEmpty() && others.stream().allMatch(id -> id.chars().anyMatch(Character::isDigit));

@@ -6,6 +6,7 @@ import dev.openrec.core.message.RejectionException;
 import dev.openrec.history.files.TextLine;
 import dev.openrec.ingest.input.TextInputFile;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -20,26 +21,27 @@ public final class TimestampedDelimitedReader {
     /** Uses only the separator and the spelling of times from {@code options}. */
     public TimestampedDelimitedReader(
             TextInputFile file, EventColumnFinder wanted, RowImportOptions options, Instant now) {
-        layout = new DelimitedLayoutDetector(file, wanted.mapping(), options)
-                .detect(candidate -> candidate.countValidRows(cells -> {
-                    candidate.checkCellCount(cells);
+        layout = new DelimitedLayoutDetector(file, wanted.mapping(), options.separator())
+                .detect(candidate -> candidate.countValidRows(row -> {
                     int time = requireNonNull(
                             EventColumnFinder.byField(candidate.columns()).get(TIME));
-                    options.times().read(cells.values().get(time), now);
+                    options.times().read(candidate.cellsOf(row).get(time), now);
                 }));
         rows = new DataRowReader(file, layout);
     }
 
     /** Returns a name for every column. A name is empty if the file does not give one. */
     public List<String> names() {
-        return layout.header() == null
-                ? Collections.nCopies(layout.width(), "")
-                : layout.header().values();
+        List<String> names = new ArrayList<>(layout.names());
+        if (layout.header() != null) {
+            names.addAll(Collections.nCopies(layout.header().values().size() - layout.width(), ""));
+        }
+        return names;
     }
 
     /** Returns the number of cells in a complete row. */
     public int width() {
-        return layout.width();
+        return layout.names().size();
     }
 
     public Map<String, Integer> positions() {
@@ -58,8 +60,7 @@ public final class TimestampedDelimitedReader {
 
     /** Returns the current row's cells, without trailing empty ones. */
     public List<String> cells() throws RejectionException {
-        DelimitedRow cells = rows.current();
-        layout.checkCellCount(cells);
-        return cells.withoutTrailingBlanks();
+        DelimitedRow row = rows.current();
+        return new DelimitedRow(row.raw(), layout.cellsOf(row), null).withoutTrailingBlanks();
     }
 }

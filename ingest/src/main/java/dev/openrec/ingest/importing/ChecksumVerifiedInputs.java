@@ -1,12 +1,14 @@
 package dev.openrec.ingest.importing;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.UsageException;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.log.ImportedFile;
-import dev.openrec.ingest.input.TextInputFile;
+import dev.openrec.ingest.input.InputSource;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -33,22 +35,23 @@ final class ChecksumVerifiedInputs {
     private final Path manifest;
     private final Map<Path, Sha256SumFile.Entry> listed = new LinkedHashMap<>();
     private final List<String> faults = new ArrayList<>();
-    private final List<String> toImport;
+    private final List<InputSource> toImport;
 
-    /** If {@code given} is empty, all the files in the manifest are imported. */
+    /** If no files or folders are named, all the files in the manifest are imported. */
     ChecksumVerifiedInputs(
-            String manifestName, List<String> given, InputStream standardInput, ProgressListener progress) {
-        if (given.contains(TextInputFile.STANDARD_INPUT)) {
-            throw new UsageException(
-                    OptionNameInMessage.MANIFEST + " cannot be used with standard input, which can be read only once.");
-        }
+            String manifestName, List<String> names, InputStream standardInput, ProgressListener progress) {
         manifest = canonical(Path.of(manifestName));
-        List<Path> chosen = given.stream().map(name -> canonical(Path.of(name))).toList();
+        List<InputSource> given =
+                names.stream().flatMap(name -> sourcesOf(name).stream()).toList();
+        List<Path> chosen = given.stream().map(ChecksumVerifiedInputs::pathOf).toList();
         List<Sha256SumFile.Entry> entries = Sha256SumFile.read(manifestName, standardInput);
         Path base = canonical(baseOf(entries, chosen));
         list(entries, base);
-        toImport =
-                given.isEmpty() ? listed.keySet().stream().map(Path::toString).toList() : given;
+        toImport = given.isEmpty()
+                ? listed.keySet().stream()
+                        .map(file -> InputSource.named(file.toString()))
+                        .toList()
+                : given;
         checkChosen(given.isEmpty() ? List.copyOf(listed.keySet()) : chosen);
         checkFolders(chosen);
         checkContents(progress);
@@ -62,17 +65,35 @@ final class ChecksumVerifiedInputs {
                 + toImport.size() + " of " + listed.size() + ".");
     }
 
-    List<String> toImport() {
+    List<InputSource> toImport() {
         return toImport;
     }
 
     /** Returns the file under its name in the manifest. Fails if the file changed between verifying and reading. */
-    ImportedFile confirm(String file, String sha256) {
-        Sha256SumFile.Entry entry = listed.get(canonical(Path.of(file)));
+    ImportedFile confirm(InputSource file, String sha256) {
+        Sha256SumFile.Entry entry = listed.get(pathOf(file));
         if (entry == null || !entry.sha256().equals(sha256)) {
             throw new OpenrecException(ImportJob.NOTHING_IMPORTED + ": " + file + " changed while it was being read.");
         }
         return new ImportedFile(entry.name().toString(), sha256);
+    }
+
+    /** A missing file is returned too, so that it is reported with the other faults. A folder may hold the manifest. */
+    private List<InputSource> sourcesOf(String name) {
+        InputSource source = InputSource.named(name);
+        if (source.location() == null || !source.location().isLocal()) {
+            throw new UsageException(OptionNameInMessage.MANIFEST
+                    + " needs files on the local disk, and cannot be used with " + source + ".");
+        }
+        return Files.isDirectory(pathOf(source))
+                ? InputSource.allOf(List.of(name), ImportJob.NOTHING_IMPORTED).stream()
+                        .filter(file -> !pathOf(file).equals(manifest))
+                        .toList()
+                : List.of(source);
+    }
+
+    private static Path pathOf(InputSource source) {
+        return requireNonNull(source.location()).file().toPath();
     }
 
     private void list(List<Sha256SumFile.Entry> entries, Path base) {
@@ -188,7 +209,7 @@ final class ChecksumVerifiedInputs {
 
     private static String extensionOf(Path file) {
         return FilenameUtils.getExtension(
-                file.toString().toLowerCase(Locale.ROOT).replaceFirst("\\.gz$", ""));
+                file.toString().toLowerCase(Locale.ROOT).replaceFirst("\\.(gz|zst|bz2|xz)$", ""));
     }
 
     /** Resolves links and relative segments, so that each file has exactly one path. */

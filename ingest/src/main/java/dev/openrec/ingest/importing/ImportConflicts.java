@@ -66,12 +66,14 @@ record ImportConflicts(List<Conflict> found) {
                             + OptionNameInMessage.UNDO
                             + "'."));
         }
+        long storedFiles =
+                inputs.stream().map(InputFileSummary::file).distinct().count();
         for (PreviousImport earlier : replaced) {
             boolean covered = earlier.readOnlyFilesThat(file -> sha256s.contains(file.sha256()))
                     || (inConflict.getOrDefault(earlier.id(), 0L) == 0
                             && folders.containsAll(earlier.folders())
                             && earlier.records().values().stream()
-                                    .anyMatch(record -> record.files().size() <= inputs.size()));
+                                    .anyMatch(record -> record.files().size() <= storedFiles));
             if (!covered) {
                 throw new OpenrecException(
                         ImportJob.NOTHING_IMPORTED + ": import " + earlier

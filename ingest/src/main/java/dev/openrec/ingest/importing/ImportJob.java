@@ -1,9 +1,7 @@
 package dev.openrec.ingest.importing;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.UsageException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
@@ -17,14 +15,11 @@ import dev.openrec.history.folder.RejectedRecord;
 import dev.openrec.history.log.HistoryAppender;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.ImportRecord;
-import dev.openrec.history.log.ImportedFile;
-import dev.openrec.ingest.delimited.DelimitedMessageReader;
-import dev.openrec.ingest.importing.ImportRequest.EqualRows;
+import dev.openrec.ingest.delimited.RowConversion;
 import dev.openrec.ingest.importing.ImportRequest.OnConflict;
 import dev.openrec.ingest.input.ImportFileReader;
 import dev.openrec.ingest.input.ImportFileReader.ValidRecord;
-import dev.openrec.ingest.input.JsonLinesReader;
-import dev.openrec.ingest.input.TextInputFile;
+import dev.openrec.ingest.input.InputFormat;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -36,7 +31,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.commons.io.function.IOConsumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Imports files into history. All records are validated and staged before the first file is committed. History files
@@ -54,15 +48,18 @@ public record ImportJob(ImportRequest request, InputStream standardInput, Instan
 
     /** Reads and validates all the input without writing to the data folder. */
     public ImportReport dryRun() throws IOException {
-        ChecksumVerifiedInputs verified = verifyInputs();
+        ImportInputs sources = new ImportInputs(request, standardInput, progress);
         List<PreviousImport> earlier = PreviousImport.allIn(request.data(), progress);
         try (TempFolder scratch = TempFolder.create();
                 ImportMessageSorter records = new ImportMessageSorter(scratch.folder(), now)) {
             ImportStatistics statistics = new ImportStatistics(new File(scratch.folder(), "ids"));
             // The first import of a single file has nothing to be compared with, so skip the sort and its disk space.
-            boolean compares = !earlier.isEmpty() || namesToRead(verified).size() > 1;
-            List<InputFileSummary> inputs =
-                    readFiles(verified, statistics, compares ? records::add : (file, line, record) -> {}, record -> {});
+            AcceptedSink accepted = (file, line, record) -> {
+                if (!earlier.isEmpty() || sources.mayHoldSeveralFiles()) {
+                    records.add(file, line, record);
+                }
+            };
+            List<InputFileSummary> inputs = readFiles(sources, statistics, accepted, record -> {});
             List<PreviousImport> replaced =
                     compare(records, inputs, earlier, statistics, scratch.folder(), (file, type, day, message) -> {});
             return statistics.report(request.catalog(), null, replaced, 0, 0, null);
@@ -71,7 +68,7 @@ public record ImportJob(ImportRequest request, InputStream standardInput, Instan
 
     /** {@code onWritten} receives every history file that holds the imported records, even if it existed before. */
     public ImportReport run(Consumer<List<HistoryFile>> onWritten) {
-        ChecksumVerifiedInputs verified = verifyInputs();
+        ImportInputs sources = new ImportInputs(request, standardInput, progress);
         DataFolder data = request.data();
         try (JobWorkspace workspace = JobWorkspace.openWhenFree(data, JobWorkspace.JobKind.IMPORT, progress);
                 StagedImportFiles staging = new StagedImportFiles(workspace);
@@ -79,7 +76,7 @@ public record ImportJob(ImportRequest request, InputStream standardInput, Instan
                         workspace.scratch().resolve("sort").file(), now)) {
             ImportStatistics statistics =
                     new ImportStatistics(workspace.scratch().resolve("ids").file());
-            List<InputFileSummary> inputs = readFiles(verified, statistics, records::add, staging::reject);
+            List<InputFileSummary> inputs = readFiles(sources, statistics, records::add, staging::reject);
             HistoryAppender appender = staging.history();
             List<PreviousImport> replaced = new ArrayList<>(compare(
                     records,
@@ -90,11 +87,7 @@ public record ImportJob(ImportRequest request, InputStream standardInput, Instan
                     (file, type, day, message) -> appender.add(type, day, message)));
 
             FileLocation rejected = staging.commitRejected();
-            String id = ImportRecord.store(
-                            workspace,
-                            inputs.stream().map(InputFileSummary::file).toList(),
-                            appender,
-                            rejected)
+            String id = ImportRecord.store(workspace, sources.filesRead(), appender, rejected)
                     .id();
             int newFiles = appender.commit();
             // Remove the replaced imports last, so that a run that is killed here has lost nothing.
@@ -145,65 +138,56 @@ public record ImportJob(ImportRequest request, InputStream standardInput, Instan
         }
     }
 
-    /** Checks the input files before any is imported. Returns null if the user gave no checksum manifest. */
-    private @Nullable ChecksumVerifiedInputs verifyInputs() {
-        ChecksumVerifiedInputs verified = request.manifest() == null
-                ? null
-                : new ChecksumVerifiedInputs(request.manifest(), request.files(), standardInput, progress);
-        TextInputFile.checkAll(request.files());
-        if (request.equalRows() == EqualRows.SEPARATE_EVENTS
-                && request.files().stream()
-                                .map(name -> FileLocation.of(new File(name)))
-                                .distinct()
-                                .count()
-                        < request.files().size()) {
-            throw new UsageException("A file is named twice, so with " + OptionNameInMessage.PARTS
-                    + " each of its rows would count twice.");
-        }
-        return verified;
-    }
-
-    private List<String> namesToRead(@Nullable ChecksumVerifiedInputs verified) {
-        return verified == null ? request.files() : verified.toImport();
-    }
-
     private List<InputFileSummary> readFiles(
-            @Nullable ChecksumVerifiedInputs verified,
+            ImportInputs sources,
             ImportStatistics statistics,
             AcceptedSink accepted,
             IOConsumer<RejectedRecord> rejected)
             throws IOException {
-        List<InputFileSummary> read = new ArrayList<>();
-        for (String name : namesToRead(verified)) {
-            try (TextInputFile file = new TextInputFile(name, standardInput, NOTHING_IMPORTED)) {
-                ImportFileReader reader = file.sample().isEmpty() ? null : readerFor(file, statistics);
-                if (reader == null) {
-                    progress.note(file + " is empty.");
-                } else {
-                    readRecords(file, reader, read.size(), statistics, accepted, rejected);
-                }
-                ImportedFile imported = verified == null
-                        ? new ImportedFile(new File(name).getName(), file.sha256())
-                        : verified.confirm(name, file.sha256());
-                read.add(new InputFileSummary(file.toString(), imported, reader instanceof DelimitedMessageReader));
+        ImportReaderFactory readers = new ImportReaderFactory(
+                new RowConversion(request.entity(), request.rows(), now, statistics::warn), progress);
+        List<InputFileSummary> read = sources.readAll((file, index, onProgress) -> {
+            if (file.format() == InputFormat.EMPTY) {
+                progress.note(file + " is empty.");
+                return false;
             }
-        }
+            ImportFileReader reader = readers.readerFor(file);
+            progress.note(file + ": " + reader.describe());
+            for (TextLine raw = reader.next(); raw != null; raw = reader.next()) {
+                try {
+                    for (ValidRecord valid : validate(reader, statistics)) {
+                        accepted.accept(index, raw.number(), valid);
+                    }
+                } catch (RejectionException why) {
+                    RejectedRecord record =
+                            RejectedRecord.of(file.toString(), raw, why, request.entity(), reader.header());
+                    statistics.rejected(record, file.format().unit());
+                    rejected.accept(record);
+                }
+                if (statistics.records() % RECORDS_PER_PROGRESS == 0) {
+                    onProgress.run();
+                }
+            }
+            return reader.readsRows();
+        });
+        readers.checkColumnsWereFound();
         statistics.finish(request.limit());
         return read;
     }
 
-    private ImportFileReader readerFor(TextInputFile file, ImportStatistics statistics) {
-        if (!JsonLinesReader.recognises(file)) {
-            return new DelimitedMessageReader(file, request.entity(), request.rows(), now, statistics::warn);
+    /** Returns and counts the current record's messages. If one of them is invalid, the whole record is rejected. */
+    private List<ValidRecord> validate(ImportFileReader reader, ImportStatistics statistics) throws RejectionException {
+        List<ValidRecord> messages = reader.validate();
+        for (ValidRecord valid : messages) {
+            checkNotAhead(valid.message());
         }
-        if (request.rows().changesRecords()) {
-            progress.note(
-                    file + " holds messages, so " + OptionNameInMessage.COLUMNS + ", " + OptionNameInMessage.TYPE + ", "
-                            + OptionNameInMessage.TYPES + ", " + OptionNameInMessage.SCENE + " and "
-                            + OptionNameInMessage.REVISION
-                            + " do not apply to it.");
+        statistics.accepted(messages);
+        for (ValidRecord valid : messages) {
+            if (reader.readsRows() && request.entity() == EntityType.EVENT && valid.rowHash() == null) {
+                statistics.rowWithId(valid.message().mutation().identity());
+            }
         }
-        return new JsonLinesReader(file, request.entity());
+        return messages;
     }
 
     /**
@@ -219,36 +203,5 @@ public record ImportJob(ImportRequest request, InputStream standardInput, Instan
             }
         }
         message.checkNotAheadOf(now);
-    }
-
-    private void readRecords(
-            TextInputFile file,
-            ImportFileReader reader,
-            int index,
-            ImportStatistics statistics,
-            AcceptedSink accepted,
-            IOConsumer<RejectedRecord> rejected)
-            throws IOException {
-        progress.note(file + ": " + reader.describe());
-        for (TextLine raw = reader.next(); raw != null; raw = reader.next()) {
-            try {
-                ValidRecord valid = reader.validate();
-                checkNotAhead(valid.message());
-                statistics.accepted(valid.message());
-                if (reader instanceof DelimitedMessageReader
-                        && request.entity() == EntityType.EVENT
-                        && valid.rowHash() == null) {
-                    statistics.rowWithId(valid.message().mutation().identity());
-                }
-                accepted.accept(index, raw.number(), valid);
-            } catch (RejectionException why) {
-                RejectedRecord record = RejectedRecord.of(file.toString(), raw, why, request.entity(), reader.header());
-                statistics.rejected(record);
-                rejected.accept(record);
-            }
-            if (statistics.records() % RECORDS_PER_PROGRESS == 0) {
-                progress.advance("Checking " + file, file.bytesRead(), file.size());
-            }
-        }
     }
 }

@@ -66,7 +66,7 @@ final class ImportMessageSorter implements Closeable {
 
     /**
      * Visits the messages in sorted order, and returns how many rows are repeats from overlapping files. Fails if two
-     * files have an identical row and {@code equalRows} is {@code AMBIGUOUS}.
+     * files have an identical row and {@code equalRows} is {@code AMBIGUOUS}, unless both are in one named folder.
      */
     long forEach(List<InputFileSummary> files, EqualRows equalRows, ProgressListener progress, Visitor visitor)
             throws IOException {
@@ -80,14 +80,17 @@ final class ImportMessageSorter implements Closeable {
             byte[] entry = entries.next();
             boolean equal = isSameRow(entry, previous);
             boolean sameFile = fileOf(entry) == fileOf(previous);
-            if (equal && !sameFile && equalRows == EqualRows.AMBIGUOUS) {
+            boolean parts = equalRows.areSeparateIn(
+                    files.get(fileOf(entry)).folder(),
+                    files.get(fileOf(previous)).folder());
+            if (equal && !sameFile && !parts && equalRows == EqualRows.AMBIGUOUS) {
                 throw new OpenrecException(
                         ImportJob.NOTHING_IMPORTED + ": " + placeOf(previous, files) + " and " + placeOf(entry, files)
                                 + " are equal rows without an id, which may be one event or two.",
                         List.of("Add " + OptionNameInMessage.OVERLAPPING + " if the files overlap, or "
                                 + OptionNameInMessage.PARTS + " if they are parts of one table."));
             }
-            occurrence = equal && (sameFile || equalRows == EqualRows.SEPARATE_EVENTS) ? occurrence + 1 : 1;
+            occurrence = equal && (sameFile || parts) ? occurrence + 1 : 1;
             repeated += equal && occurrence <= highestOccurrence ? 1 : 0;
             highestOccurrence = equal ? Math.max(highestOccurrence, occurrence) : 1;
             byte[] message = Arrays.copyOfRange(entry, MESSAGE_AT, entry.length);
@@ -123,7 +126,7 @@ final class ImportMessageSorter implements Closeable {
     }
 
     private static String placeOf(byte[] entry, List<InputFileSummary> files) {
-        return files.get(fileOf(entry)).label() + " line "
-                + ByteBuffer.wrap(entry).getLong(LINE_NUMBER_AT);
+        InputFileSummary file = files.get(fileOf(entry));
+        return file.label() + " " + file.unit() + " " + ByteBuffer.wrap(entry).getLong(LINE_NUMBER_AT);
     }
 }

@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id the id by which the import can be undone; null in a dry run
  * @param replaced the earlier imports that this import removed
- * @param imported the number of valid records, by entity type
+ * @param records the number of records in the input
+ * @param imported the number of valid messages, by entity type
+ * @param filtered the number of valid records that gave no message
  * @param rejected the number of invalid records, by reason
  * @param firstRejected the place and cause of the first few rejections
  * @param actions the number of events, without deletes, by action
@@ -25,6 +27,7 @@ public record ImportReport(
         List<PreviousImport> replaced,
         long records,
         Map<String, Long> imported,
+        long filtered,
         Map<String, Long> rejected,
         List<String> firstRejected,
         Map<String, Long> actions,

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The inputs and options of an import.
  *
- * @param files paths, or {@code -} for standard input; if empty, all the files in the manifest are imported
+ * @param files files or folders, on a disk or HDFS, or {@code -} for standard input; if empty, all the files in the manifest are imported
  * @param manifest the path of a {@code sha256sum} listing that the files must match, or null
  * @param entity the entity type of rows, and of messages without an envelope
  */
@@ -27,12 +27,17 @@ public record ImportRequest(
 
     /** How to treat identical event rows without ids that appear in two input files of one import. */
     public enum EqualRows {
-        /** The user has not said, so the import fails. */
+        /** The user has not said, so the import fails, unless the files are in one folder that the user named. */
         AMBIGUOUS,
         /** The files overlap. */
         ONE_EVENT,
         /** The files are parts of one table. */
-        SEPARATE_EVENTS
+        SEPARATE_EVENTS;
+
+        /** Whether two files are parts of one table. Each argument is the named folder that holds a file, or null. */
+        boolean areSeparateIn(@Nullable String folder, @Nullable String otherFolder) {
+            return this == SEPARATE_EVENTS || (this == AMBIGUOUS && folder != null && folder.equals(otherFolder));
+        }
     }
 
     /** What to do if an earlier import holds the same rows under other ids or with other values. */

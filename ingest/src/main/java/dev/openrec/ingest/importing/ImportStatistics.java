@@ -11,6 +11,7 @@ import dev.openrec.core.message.Mutation;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.SpillingDistinctCounter;
 import dev.openrec.history.folder.RejectedRecord;
+import dev.openrec.ingest.input.ImportFileReader.ValidRecord;
 import java.io.File;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -35,6 +36,7 @@ final class ImportStatistics {
     private final List<String> firstRejected = new ArrayList<>();
     private final LongSummaryStatistics times = new LongSummaryStatistics();
     private long records;
+    private long filtered;
 
     private final DistinctCounter rowIds;
     private long rowsWithId;
@@ -47,8 +49,14 @@ final class ImportStatistics {
         return records;
     }
 
-    void accepted(Message message) {
+    /** Counts one valid record. If it has no messages, it was filtered out. */
+    void accepted(List<ValidRecord> messages) {
         records++;
+        filtered += messages.isEmpty() ? 1 : 0;
+        messages.forEach(valid -> count(valid.message()));
+    }
+
+    private void count(Message message) {
         Mutation mutation = message.mutation();
         imported.merge(mutation.type().toString(), 1L, Long::sum);
         message.businessTime().ifPresent(times);
@@ -65,12 +73,13 @@ final class ImportStatistics {
         rowIds.add(identity);
     }
 
-    void rejected(RejectedRecord record) {
+    /** {@code unit} is what the number of the record counts. */
+    void rejected(RejectedRecord record, String unit) {
         records++;
 
         boolean newReason = rejected.merge(record.reason(), 1L, Long::sum) == 1;
         if (newReason || firstRejected.size() < EXAMPLES) {
-            firstRejected.add(record.file() + " line " + record.line() + ": " + record.detail());
+            firstRejected.add(record.file() + " " + unit + " " + record.line() + ": " + record.detail());
         }
     }
 
@@ -123,6 +132,7 @@ final class ImportStatistics {
                 replaced,
                 records,
                 imported,
+                filtered,
                 rejected,
                 firstRejected,
                 mostFirst,

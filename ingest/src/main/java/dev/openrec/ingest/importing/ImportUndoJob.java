@@ -1,5 +1,7 @@
 package dev.openrec.ingest.importing;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
@@ -7,17 +9,20 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.log.ImportedFile;
+import dev.openrec.ingest.input.InputSource;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /**
  * Undoes one earlier import.
  *
- * @param names either the import's id, or all of its input files
+ * @param names either the import's id, or all of its input files and folders
  */
 public record ImportUndoJob(DataFolder data, List<String> names, ProgressListener progress) {
     private static final String NOTHING_UNDONE = "Nothing was undone: ";
@@ -77,16 +82,19 @@ public record ImportUndoJob(DataFolder data, List<String> names, ProgressListene
     }
 
     /**
-     * Matches an existing file by content, because files in different folders often share a name. Matches a missing
-     * file by name.
+     * Matches an existing file, or any file of a folder, by content, because files in different folders often share a
+     * name. Matches a missing file by name.
      */
     private static Predicate<ImportedFile> testFor(String name) throws IOException {
-        File given = new File(name);
-        if (!given.isFile()) {
-            return file -> new File(file.name()).getName().equals(given.getName());
+        FileLocation given = InputSource.named(name).location();
+        if (given == null || !given.exists()) {
+            return file -> new File(file.name()).getName().equals(new File(name).getName());
         }
-        String sha256 = FileLocation.of(given).sha256();
-        return file -> file.sha256().equals(sha256);
+        Set<String> sha256s = new HashSet<>();
+        for (InputSource source : InputSource.allOf(List.of(name), "Nothing was undone")) {
+            sha256s.add(requireNonNull(source.location()).sha256());
+        }
+        return file -> sha256s.contains(file.sha256());
     }
 
     private static OpenrecException withCandidates(String cause, List<PreviousImport> candidates) {

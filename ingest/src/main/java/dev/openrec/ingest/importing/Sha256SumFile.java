@@ -28,19 +28,21 @@ final class Sha256SumFile {
     private Sha256SumFile() {}
 
     static List<Entry> read(String name, InputStream standardInput) {
+        return TextInputFile.read(name, standardInput, ImportJob.NOTHING_IMPORTED, Sha256SumFile::entriesIn);
+    }
+
+    private static List<Entry> entriesIn(TextInputFile file) {
         List<Entry> entries = new ArrayList<>();
-        try (TextInputFile file = new TextInputFile(name, standardInput, ImportJob.NOTHING_IMPORTED)) {
-            for (TextLine line = file.next(); line != null; line = file.next()) {
-                if (!line.isBlank() && line.firstVisibleByte() != '#') {
-                    entries.add(entryOf(line, file));
-                }
-                if (entries.size() > MAX_FILES) {
-                    throw new OpenrecException(ImportJob.NOTHING_IMPORTED + ": " + file + " lists over 100,000 files.");
-                }
+        for (TextLine line = file.next(); line != null; line = file.next()) {
+            if (!line.isBlank() && line.firstVisibleByte() != '#') {
+                entries.add(entryOf(line, file));
             }
-            if (entries.isEmpty()) {
-                throw new OpenrecException(ImportJob.NOTHING_IMPORTED + ": " + file + " lists no file.");
+            if (entries.size() > MAX_FILES) {
+                throw new OpenrecException(ImportJob.NOTHING_IMPORTED + ": " + file + " lists over 100,000 files.");
             }
+        }
+        if (entries.isEmpty()) {
+            throw new OpenrecException(ImportJob.NOTHING_IMPORTED + ": " + file + " lists no file.");
         }
         return entries;
     }

@@ -19,17 +19,19 @@ public final class IdListFile {
 
     /** Returns the ids in file order. Fails if there are none. */
     public static Set<String> read(String name, InputStream standardInput) {
+        return TextInputFile.read(name, standardInput, "Nothing was done", IdListFile::idsIn);
+    }
+
+    private static Set<String> idsIn(TextInputFile file) {
         Set<String> ids = new LinkedHashSet<>();
-        try (TextInputFile file = new TextInputFile(name, standardInput, "Nothing was done")) {
-            for (TextLine line = file.next(); line != null; line = file.next()) {
-                String id = idIn(line, file + " line " + line.number());
-                if (!Strings.isBlank(id) && ids.add(id) && ids.size() > MAX_IDS) {
-                    throw new OpenrecException("Nothing was done: " + file + " has over a million ids. Split it.");
-                }
+        for (TextLine line = file.next(); line != null; line = file.next()) {
+            String id = idIn(line, file + " line " + line.number());
+            if (!Strings.isBlank(id) && ids.add(id) && ids.size() > MAX_IDS) {
+                throw new OpenrecException("Nothing was done: " + file + " has over a million ids. Split it.");
             }
-            if (ids.isEmpty()) {
-                throw new OpenrecException("Nothing was done: " + file + " has no ids.");
-            }
+        }
+        if (ids.isEmpty()) {
+            throw new OpenrecException("Nothing was done: " + file + " has no ids.");
         }
         return ids;
     }

@@ -3,12 +3,13 @@ package dev.openrec.ingest.input;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.history.files.TextLine;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and validates the records of one input file. There is an implementation for each file format. */
 public interface ImportFileReader {
     /**
-     * A record that passed validation.
+     * A message that passed validation.
      *
      * @param line the bytes that will be appended to history
      * @param rowHash the hash of the row's cells if the event's id was generated, with occurrence number 1; otherwise
@@ -21,8 +22,13 @@ public interface ImportFileReader {
     @Nullable
     TextLine next();
 
-    /** Validates the record that {@link #next} returned last. */
-    ValidRecord validate() throws RejectionException;
+    /** Returns the messages of the record that {@link #next} returned last. A record that is filtered out has none. */
+    List<ValidRecord> validate() throws RejectionException;
+
+    /** Whether the reader builds the messages, rather than finding them in the file. Only rows can conflict with earlier imports. */
+    default boolean readsRows() {
+        return true;
+    }
 
     /** Describes the detected format, so that the user can confirm it. */
     String describe();

@@ -53,10 +53,12 @@ class DelimitedLayoutDetectorTest {
     private static String layoutOf(String text, Map<String, String> columns) {
         RowImportOptions options = new RowImportOptions(
                 columns, null, null, Map.of(), 0, null, TimeCellParser.DEFAULT, null, IdCellParser.DEFAULT);
-        try (TextInputFile file = new TextInputFile("-", new ByteArrayInputStream(text.getBytes(UTF_8)), "Failed")) {
-            return new DelimitedMessageReader(
-                            file, EntityType.EVENT, options, Instant.parse("2026-01-01T00:00:00Z"), warning -> {})
-                    .describe();
-        }
+        RowConversion conversion =
+                new RowConversion(EntityType.EVENT, options, Instant.parse("2026-01-01T00:00:00Z"), warning -> {});
+        return TextInputFile.read(
+                "-",
+                new ByteArrayInputStream(text.getBytes(UTF_8)),
+                "Failed",
+                file -> new DelimitedMessageReader(file, conversion).describe());
     }
 }

@@ -76,10 +76,10 @@ class TrainingLabelsTest {
                         "line 7: too few cells");
         run(CLEAN + "user,item,time,label,more\nw,k,1571062800,1,2\n", "").failed(1, "rows above the header on line 4");
         run(CLEAN.substring(CLEAN.indexOf('\n')) + CLEAN, "").failed(1, "rows above the header");
-        run("PAR1", "").failed(1, "Parquet must be a file");
+        run("PAR1", "").failed(1, "cannot read standard input");
         run("", "").failed(1, "is empty");
         run("user,item,time\n", "").failed(1, "no rows");
-        run("{\"user\":\"u\"}\n", "").failed(1, "looks like JSON");
+        run("{\"user\":\"u\"}\n", "").failed(1, "no column for time", "keys \"user\"");
         run("user,item,ts\nu,i,1571062800\n", "").failed(1, "Nothing was written", "no column for time", "--columns");
         run("user,item,time,a,A\nu,i,1571062800,1,2\n", "").failed(1, "\"A\" has the name of another column");
         run("user,item,time,User_Event_Count\nu,i,1571062800,1\n", "").failed(1, "User_Event_Count");

@@ -198,9 +198,9 @@ class ImportCellsTest {
     }
 
     @Test
-    void aTarArchiveThatHasSeveralFilesOrIsTruncatedImportsNothing() throws IOException {
+    void aTarArchiveThatHasEqualRowsInTwoFilesOrIsTruncatedImportsNothing() throws IOException {
         sandbox.input = tar("a.csv", "b.csv");
-        sandbox.run("import - " + BY_POSITION).failed(1, "a.csv", "b.csv", "Unpack it");
+        sandbox.run("import - " + BY_POSITION).failed(1, "a.csv", "b.csv", "--parts");
 
         sandbox.input = Arrays.copyOf(tar("a.csv"), 512 + 16);
         sandbox.run("import - " + BY_POSITION).failed(1, "cannot read standard input");

@@ -304,8 +304,8 @@ class ImportRowsTest {
     }
 
     @Test
-    void anotherEncodingIsNamedAsTheCause() {
-        sandbox.input = CLEAN.getBytes(StandardCharsets.UTF_16);
+    void anotherEncodingWithoutAByteOrderMarkIsNamedAsTheCause() {
+        sandbox.input = CLEAN.getBytes(StandardCharsets.UTF_16LE);
 
         sandbox.run("import -").failed(1, "is not UTF-8 text");
     }

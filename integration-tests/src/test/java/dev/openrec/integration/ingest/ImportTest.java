@@ -103,9 +103,9 @@ class ImportTest {
     @Test
     void aFaultInALaterFileLeavesTheEarlierOnesOut() throws IOException {
         Path good = Files.writeString(sandbox.folder.resolve("good"), CLICK);
-        Path array = Files.writeString(sandbox.folder.resolve("array"), "[" + CLICK + "]");
+        Path array = Files.writeString(sandbox.folder.resolve("array"), "[" + CLICK + ",");
 
-        sandbox.run("import", good, array).failed(1, "array is one JSON document");
+        sandbox.run("import", good, array).failed(1, "array: record 2", "cut or malformed JSON");
         sandbox.run("import", good, "missing.csv").failed(1, "no file missing.csv");
         assertThat(sandbox.files("hive")).isEmpty();
     }

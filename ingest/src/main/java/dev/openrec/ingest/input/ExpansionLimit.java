@@ -1,0 +1,39 @@
+package dev.openrec.ingest.input;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.function.LongSupplier;
+import org.apache.commons.io.input.ProxyInputStream;
+
+/** Stops a decompression bomb, by comparing the bytes that come out of a file with the bytes that were read of it. */
+public final class ExpansionLimit {
+    /** Real logs shrink 5 to 100 times. Even one row that is repeated without end shrinks only 350 times in gzip. */
+    private static final int MAX_RATIO = 500;
+
+    private static final long ALWAYS_ALLOWED_BYTES = 32 << 20;
+
+    private final LongSupplier storedBytes;
+    private long expandedBytes;
+
+    ExpansionLimit(LongSupplier storedBytes) {
+        this.storedBytes = storedBytes;
+    }
+
+    /** Counts more expanded bytes, and fails if they exceed the limit. */
+    public void add(long bytes) throws IOException {
+        if (bytes > Math.max(ALWAYS_ALLOWED_BYTES, MAX_RATIO * storedBytes.getAsLong()) - expandedBytes) {
+            throw new IOException("it expands to over " + MAX_RATIO
+                    + " times its size, as a decompression bomb does. If you trust it, decompress it first.");
+        }
+        expandedBytes += bytes;
+    }
+
+    InputStream watch(InputStream expanded) {
+        return new ProxyInputStream(expanded) {
+            @Override
+            protected void afterRead(int count) throws IOException {
+                add(Math.max(0, count));
+            }
+        };
+    }
+}
