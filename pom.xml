@@ -256,11 +256,6 @@
         <version>1.5.6-9</version>
       </dependency>
       <dependency>
-        <groupId>org.tukaani</groupId>
-        <artifactId>xz</artifactId>
-        <version>1.10</version>
-      </dependency>
-      <dependency>
         <groupId>redis.clients</groupId>
         <artifactId>jedis</artifactId>
         <version>7.5.3</version>

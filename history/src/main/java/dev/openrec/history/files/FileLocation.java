@@ -286,6 +286,10 @@ public record FileLocation(String text) implements Serializable {
         }
     }
 
+    public long size() throws IOException {
+        return status().getLen();
+    }
+
     public long modifiedMillis() throws IOException {
         return status().getModificationTime();
     }

@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PushbackInputStream;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.compress.compressors.xz.XZCompressorInputStream;
+import org.apache.commons.compress.compressors.xz.XZUtils;
 import org.apache.commons.compress.compressors.zstandard.ZstdCompressorInputStream;
 import org.apache.commons.compress.compressors.zstandard.ZstdUtils;
 
@@ -33,9 +35,24 @@ public enum Compression {
     public InputStream decompress(InputStream in) throws IOException {
         return switch (this) {
             case GZIP -> new GzipCompressorInputStream(in, true);
-            case ZSTD -> new ZstdCompressorInputStream(in);
+            case ZSTD -> new ZstdCompressorInputStream(withLastByteApart(in));
             case BZIP2 -> new BZip2CompressorInputStream(in, true);
             case XZ -> new XZCompressorInputStream(in, true, XZ_MEMORY_KIB);
+        };
+    }
+
+    /** The zstd library overlooks that the last frame is truncated if one read gives it that frame and the one before. */
+    private static InputStream withLastByteApart(InputStream in) {
+        return new PushbackInputStream(in) {
+            @Override
+            public int read(byte[] bytes, int offset, int length) throws IOException {
+                int count = super.read(bytes, offset, length);
+                if (count > 1) {
+                    count--;
+                    unread(bytes[offset + count]);
+                }
+                return count;
+            }
         };
     }
 
@@ -44,7 +61,7 @@ public enum Compression {
             case GZIP -> GzipCompressorInputStream.matches(start, start.length);
             case ZSTD -> ZstdUtils.matches(start, start.length);
             case BZIP2 -> BZIP2_START.matcher(new String(start, ISO_8859_1)).lookingAt();
-            case XZ -> XZCompressorInputStream.matches(start, start.length);
+            case XZ -> XZUtils.matches(start, start.length);
         };
     }
 }

@@ -58,7 +58,7 @@ public final class InputUnpacker implements AutoCloseable {
     public InputUnpacker(InputSource source, InputStream standardInput, String consequence) {
         FileLocation location = source.location();
         try {
-            size = location == null ? 0 : location.status().getLen();
+            size = location == null ? 0 : location.size();
             stored = source.open(standardInput);
             counted = BoundedInputStream.builder()
                     .setInputStream(new DigestInputStream(stored, digest))

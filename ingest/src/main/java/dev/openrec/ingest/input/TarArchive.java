@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
+import org.apache.commons.compress.archivers.tar.TarConstants;
 import org.apache.commons.io.input.CloseShieldInputStream;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +33,7 @@ final class TarArchive implements Archive {
                 }
             }
         };
-        entries = new TarArchiveInputStream(limited, UTF_8.name()) {
+        entries = new TarArchiveInputStream(limited, TarConstants.DEFAULT_RCDSIZE, UTF_8.name()) {
             /** Commons Compress would take a missing or truncated header for the end of the archive. */
             @Override
             protected byte @Nullable [] readRecord() throws IOException {

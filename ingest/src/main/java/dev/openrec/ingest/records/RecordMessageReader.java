@@ -1,5 +1,6 @@
 package dev.openrec.ingest.records;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -20,18 +21,23 @@ import dev.openrec.ingest.input.DebeziumRecordGuard;
 import dev.openrec.ingest.input.ImportFileReader;
 import dev.openrec.ingest.input.ImportFileReader.ValidRecord;
 import dev.openrec.ingest.input.InputFile;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Converts nested records to messages, by the rules for the rows of a delimited file. */
 public final class RecordMessageReader implements ImportFileReader {
     private static final Set<String> MAY_HOLD_JSON = Set.of("tags", "value", "content", MessageSchema.EXT_FIELDS);
+
+    /** Java and Spark write an epoch time in a double this way, with all its digits. A rounded number has "E+". */
+    private static final Pattern JAVA_DOUBLE = Pattern.compile("[1-9]\\.\\d{1,20}E\\d{1,2}");
 
     private final InputFile file;
     private final JsonRecordReader records;
@@ -141,6 +147,10 @@ public final class RecordMessageReader implements ImportFileReader {
                 List<String> tags = new ArrayList<>();
                 value.forEach(tag -> Stream.ofNullable(FieldPath.textOf(tag)).forEach(tags::add));
                 return String.join(",", tags);
+            }
+            if (target.field().shape() == MessageSchema.Shape.TIME && value.isPojo()) {
+                String number = requireNonNull(FieldPath.textOf(value));
+                return JAVA_DOUBLE.matcher(number).matches() ? new BigDecimal(number).toPlainString() : number;
             }
             boolean mayHoldJson =
                     target.place() == ImportableField.Place.EXT_MEMBER || MAY_HOLD_JSON.contains(target.name());

@@ -33,6 +33,13 @@ class DelimitedLayoutDetectorTest {
     }
 
     @Test
+    void aPipeSeparatesOnlyIfNothingElseDoes() {
+        assertThat(layoutOf("1|10|1571011200|Up, Down\n", BY_POSITION)).startsWith("separated by '|'");
+        assertThat(layoutOf("user|item|time\n1|10|1571011200\n", Map.of())).startsWith("separated by '|'");
+        assertThat(layoutOf("auth0|1,10,1571011200,a|b|c|d\n", BY_POSITION)).startsWith("separated by ','");
+    }
+
+    @Test
     void aMissingColumnIsNamedWithTheHeadersThatWereFound() {
         assertThatThrownBy(() -> layoutOf("user,item,stamp\nu1,i1,1571011200\n", Map.of()))
                 .hasMessageContaining("no column for time")

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.integration.support.CommandResult;
+import dev.openrec.integration.support.InputFileBytes;
 import dev.openrec.integration.support.Sandbox;
 import dev.openrec.testkit.TestMessages;
 import java.io.IOException;
@@ -84,6 +85,29 @@ class TrainingLabelsTest {
         run("user,item,time,a,A\nu,i,1571062800,1,2\n", "").failed(1, "\"A\" has the name of another column");
         run("user,item,time,User_Event_Count\nu,i,1571062800,1\n", "").failed(1, "User_Event_Count");
         assertThat(trainingSet).doesNotExist();
+    }
+
+    @Test
+    void theFilesOfAFolderMustHaveOneFormatAndTheSameColumns() throws IOException {
+        Path labels = sandbox.folder.resolve("labels");
+        InputFileBytes.write(labels.resolve("a"), InputFileBytes.text(CLEAN));
+        InputFileBytes.write(labels.resolve("b"), InputFileBytes.compressed("zstd", InputFileBytes.text(CLEAN)));
+        String command = "training-set --dry-run --json --to - --labels";
+
+        assertThat(sandbox.run(command, labels).json().path("labels").asInt()).isEqualTo(4);
+
+        InputFileBytes.write(labels.resolve("c"), InputFileBytes.text(CLEAN.replace("label", "other")));
+        sandbox.run(command, labels).failed(1, "c has other columns");
+        InputFileBytes.write(labels.resolve("c"), InputFileBytes.text("{'user':'u'}"));
+        sandbox.run(command, labels).failed(1, "c has another format");
+    }
+
+    @Test
+    void aPathThatNoParquetLabelHasIsRefused() throws IOException {
+        sandbox.input = InputFileBytes.parquetClicks(sandbox.folder, 1571062800, "u");
+
+        sandbox.run("training-set --dry-run --labels - --columns user=who.name,time=at --to", trainingSet)
+                .failed(1, "no label has \"who.name\"");
     }
 
     @Test

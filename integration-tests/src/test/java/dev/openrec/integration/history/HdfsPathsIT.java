@@ -3,6 +3,7 @@ package dev.openrec.integration.history;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.history.files.FileLocation;
+import dev.openrec.integration.support.InputFileBytes;
 import dev.openrec.integration.support.RedisTestBase;
 import dev.openrec.testkit.HdfsServer;
 import dev.openrec.testkit.RandomMessages;
@@ -11,6 +12,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -53,6 +55,19 @@ class HdfsPathsIT extends RedisTestBase {
 
         assertThat(hdfs.lines(folder + "/out")).hasSize(2);
         assertThat(redis.get("openrec:origin")).contains(folder);
+    }
+
+    @Test
+    void aFolderOnHdfsIsImportedAndUndone() throws IOException {
+        FileLocation logs = FileLocation.parse(HdfsServer.shared().newFolder());
+        logs.resolve("type=buy/0.parquet").write(InputFileBytes.parquetClicks(sandbox.folder, NOW, "u"));
+        logs.resolve("type=click/0.zip")
+                .write(InputFileBytes.zip(Map.of("0.csv", InputFileBytes.text("who.id,item,at\nv,i," + NOW))));
+
+        sandbox.run("import --columns user=who.id,time=at", logs).succeeded();
+
+        assertThat(sandbox.importedValues("type")).containsExactlyInAnyOrder("buy", "click");
+        sandbox.run("import --undo", logs).succeeded();
     }
 
     @Test

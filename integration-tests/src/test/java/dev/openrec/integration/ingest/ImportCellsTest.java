@@ -1,22 +1,21 @@
 package dev.openrec.integration.ingest;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.core.Digests;
+import dev.openrec.integration.support.InputFileBytes;
 import dev.openrec.integration.support.Sandbox;
 import dev.openrec.testkit.TestJson;
 import dev.openrec.testkit.TestMessages;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
-import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
-import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -46,9 +45,9 @@ class ImportCellsTest {
         sandbox.importing(rows, "").failed(1, "line 2: user: ", "line 3: item: ", "--null-ids");
         sandbox.importing(rows, "--max-rejected 2").succeeded();
 
-        assertThat(values("userId")).containsExactly("u");
-        assertThat(values("sessionId")).containsExactly("");
-        assertThat(values("eventId")).singleElement().asString().matches("[0-9a-f]{32}-1");
+        assertThat(sandbox.importedValues("userId")).containsExactly("u");
+        assertThat(sandbox.importedValues("sessionId")).containsExactly("");
+        assertThat(sandbox.importedValues("eventId")).singleElement().asString().matches("[0-9a-f]{32}-1");
     }
 
     @Test
@@ -65,7 +64,7 @@ class ImportCellsTest {
         sandbox.importing("id,price\n17,2\n18,3\nTotal,5\n", "--entity item").succeeded();
         sandbox.importing("id,price\nshell,2\ntotal,3\n", "--entity item").succeeded();
 
-        assertThat(values("id")).containsExactlyInAnyOrder("17", "18", "shell", "total");
+        assertThat(sandbox.importedValues("id")).containsExactlyInAnyOrder("17", "18", "shell", "total");
         assertThat(sandbox.lines("rejected")).singleElement().asString().contains("spreadsheet's totals");
     }
 
@@ -75,8 +74,8 @@ class ImportCellsTest {
 
         sandbox.importing(rows, "--entity user --null-ids=-1").succeeded();
 
-        assertThat(values("id")).containsExactly("NA");
-        assertThat(values("country")).containsExactly("NA");
+        assertThat(sandbox.importedValues("id")).containsExactly("NA");
+        assertThat(sandbox.importedValues("country")).containsExactly("NA");
         assertThat(sandbox.importing(rows, "--entity user --dry-run --json --null-ids=")
                         .json()
                         .path("imported")
@@ -108,7 +107,10 @@ class ImportCellsTest {
         sandbox.importing("user;item;session;time\n%1$s;%1$s;%1$s;1571062800\n".formatted(written), "")
                 .succeeded();
 
-        assertThat(List.of(values("userId"), values("itemId"), values("sessionId")))
+        assertThat(List.of(
+                        sandbox.importedValues("userId"),
+                        sandbox.importedValues("itemId"),
+                        sandbox.importedValues("sessionId")))
                 .containsOnly(List.of(id));
     }
 
@@ -148,7 +150,7 @@ class ImportCellsTest {
                 .failed(1, "could be a date or an epoch time");
         sandbox.importing("u,a,2020031502\nu,b,2020031560\n", BY_POSITION).succeeded();
 
-        assertThat(values("time")).containsExactly("2020031502", "2020031560");
+        assertThat(sandbox.importedValues("time")).containsExactly("2020031502", "2020031560");
     }
 
     @Test
@@ -156,7 +158,7 @@ class ImportCellsTest {
         sandbox.importing("u,a,%s\nu,b,%s\n".formatted(Sandbox.NOW + DAY, Sandbox.NOW + DAY + 1), BY_POSITION)
                 .succeeded();
 
-        assertThat(values("itemId")).containsExactly("a");
+        assertThat(sandbox.importedValues("itemId")).containsExactly("a");
         assertThat(sandbox.lines("rejected")).singleElement().asString().contains("bad-time", "over a day");
         sandbox.importing("id,modifyTime\na,2099-12-30\n", "--entity item").failed(1, "over a day");
         sandbox.importing("v,a,1571062800\n", BY_POSITION + " --revision 1000000000000")
@@ -194,7 +196,7 @@ class ImportCellsTest {
         sandbox.run("import --max-rejected 0 " + BY_POSITION + " --manifest", manifest)
                 .succeeded();
 
-        assertThat(values("userId")).containsExactlyInAnyOrder("u1", "u2");
+        assertThat(sandbox.importedValues("userId")).containsExactlyInAnyOrder("u1", "u2");
     }
 
     @Test
@@ -214,25 +216,11 @@ class ImportCellsTest {
                 .failed(1, "line 1: user: ", "NUL");
     }
 
-    private List<String> values(String field) throws IOException {
-        return sandbox.records("hive").stream()
-                .map(message -> message.path("data").path(field).asText())
-                .toList();
-    }
-
     /** Returns a tar archive in which every file holds the same two rows. */
     private static byte[] tar(String... names) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (TarArchiveOutputStream out = new TarArchiveOutputStream(bytes)) {
-            for (String name : names) {
-                byte[] content = (name.endsWith("/") ? "" : "u1,a,1571062800\nu2,a,1571062800\n").getBytes(UTF_8);
-                TarArchiveEntry entry = new TarArchiveEntry(name);
-                entry.setSize(content.length);
-                out.putArchiveEntry(entry);
-                out.write(content);
-                out.closeArchiveEntry();
-            }
-        }
-        return bytes.toByteArray();
+        return InputFileBytes.tar(Stream.of(names)
+                .collect(Collectors.toMap(
+                        name -> name,
+                        name -> InputFileBytes.text(name.endsWith("/") ? "" : "u1,a,1571062800\nu2,a,1571062800\n"))));
     }
 }

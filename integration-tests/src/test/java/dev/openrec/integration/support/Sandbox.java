@@ -99,8 +99,20 @@ public final class Sandbox {
 
     /** Imports text from standard input. */
     public CommandResult importing(String text, String options) {
-        input = text.getBytes(UTF_8);
+        return importing(text.getBytes(UTF_8), options);
+    }
+
+    /** Imports a file's bytes from standard input. */
+    public CommandResult importing(byte[] bytes, String options) {
+        input = bytes;
         return run(("import - " + options).strip());
+    }
+
+    /** Returns one field of every message in history. */
+    public List<String> importedValues(String field) throws IOException {
+        return records("hive").stream()
+                .map(message -> message.path("data").path(field).asText())
+                .toList();
     }
 
     public void addHistory(String path, List<String> lines) throws IOException {
