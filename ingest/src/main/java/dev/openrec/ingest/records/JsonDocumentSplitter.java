@@ -10,6 +10,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.openrec.core.message.JsonTreeParser;
 import dev.openrec.core.message.Message;
 import dev.openrec.history.files.TextLine;
@@ -19,6 +20,7 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.StringWriter;
 import java.nio.charset.CharacterCodingException;
+import java.util.regex.Pattern;
 import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,9 +32,13 @@ final class JsonDocumentSplitter implements SampledLines.Source {
     /** A record that is deeper than a message may be, but not this deep, is only rejected. */
     private static final int MAX_DEPTH = 1000;
 
+    /** Python writes these for numbers that JSON lacks. They are read as null, as they are in Avro and Parquet. */
+    static final Pattern NOT_FINITE = Pattern.compile("NaN|Infinity|INF");
+
     private static final JsonFactory JSON = JsonFactory.builder()
             .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
             .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxNestingDepth(MAX_DEPTH)
                     .maxStringLength(Message.MAX_BYTES)
@@ -76,7 +82,9 @@ final class JsonDocumentSplitter implements SampledLines.Source {
             int depth = 0;
             do {
                 JsonToken token = parser.currentToken();
-                if (token.isNumeric()) {
+                if (token.isNumeric() && NOT_FINITE.matcher(parser.getText()).find()) {
+                    out.writeNull();
+                } else if (token.isNumeric()) {
                     out.writeNumber(parser.getText());
                 } else {
                     out.copyCurrentEvent(parser);

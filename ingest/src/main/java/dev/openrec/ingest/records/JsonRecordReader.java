@@ -15,6 +15,7 @@ import dev.openrec.ingest.input.InputFile;
 import dev.openrec.ingest.input.PartitionColumns;
 import dev.openrec.ingest.input.SampledLines;
 import dev.openrec.ingest.input.SourceRecordReader;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -103,7 +104,27 @@ public final class JsonRecordReader implements SourceRecordReader {
         if (text.isTooLarge()) {
             throw Message.tooLarge();
         }
-        return JsonTreeParser.parse(Strings.decode(text.bytes()));
+        String json = Strings.decode(text.bytes());
+        try {
+            return JsonTreeParser.parse(json);
+        } catch (RejectionException malformed) {
+            return JsonTreeParser.parse(withNullForNotFinite(json).orElseThrow(() -> malformed));
+        }
+    }
+
+    /** Returns nothing unless the text is one object, which is well-formed apart from numbers such as NaN. */
+    private static Optional<String> withNullForNotFinite(String json) {
+        if (!json.stripLeading().startsWith("{")
+                || !JsonDocumentSplitter.NOT_FINITE.matcher(json).find()) {
+            return Optional.empty();
+        }
+        try {
+            JsonDocumentSplitter values = new JsonDocumentSplitter(new ByteArrayInputStream(json.getBytes(UTF_8)));
+            TextLine object = requireNonNull(values.next());
+            return values.next() == null ? Optional.of(new String(object.bytes(), UTF_8)) : Optional.empty();
+        } catch (IOException malformed) {
+            return Optional.empty();
+        }
     }
 
     private Optional<ObjectNode> parseIfValid(TextLine text) {

@@ -44,6 +44,7 @@ class ImportRecordsTest {
         List<byte[]> files = new ArrayList<>(List.of(
                 text(CLICK + "\n" + CLICK),
                 text(CLICK + "\n{'at':'2019-10-14T14:20:00Z','item':'i','note':null,'who':{'id':'u'}}"),
+                text(CLICK + "\n" + CLICK.replace("'item'", "'price':NaN,'value':-Infinity,'item'")),
                 text("[" + CLICK + "," + CLICK + "]"),
                 text("\uFEFF[\n" + pretty + ",\n" + pretty + "\n]\n"),
                 text("[" + CLICK + "]\n[" + CLICK + "]\n"),
