@@ -398,7 +398,7 @@ function _picocli_openrec_import() {
 
   local commands=""
   local flag_opts="'--json' '--overlapping' '--parts' '--replace' '--add-anyway' '--undo' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
-  local arg_opts="'--data' '--config' '--set' '--manifest' '--entity' '--columns' '--type' '--types' '--scene' '--revision' '--max-rejected' '--separator' '--date-order' '--time-format' '--null-ids' '--decimal' '--hive'"
+  local arg_opts="'--data' '--config' '--set' '--manifest' '--entity' '--mapping' '--columns' '--type' '--types' '--scene' '--revision' '--max-rejected' '--separator' '--date-order' '--time-format' '--null-ids' '--decimal' '--hive'"
   local KIND_option_args=("user" "item" "event") # --entity values
   local dmymdy_option_args=("dmy" "mdy") # --date-order values
   local pointcomma_option_args=("point" "comma") # --decimal values
@@ -423,6 +423,9 @@ function _picocli_openrec_import() {
       local IFS=$'\n'
       COMPREPLY=( $( compReplyArray "${KIND_option_args[@]}" ) )
       return $?
+      ;;
+    '--mapping')
+      return
       ;;
     '--columns')
       return

@@ -54,6 +54,10 @@
       <artifactId>java-merge-sort</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.snakeyaml</groupId>
+      <artifactId>snakeyaml-engine</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.openrec</groupId>
       <artifactId>openrec-testkit</artifactId>
     </dependency>

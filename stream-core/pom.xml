@@ -30,6 +30,10 @@
     </dependency>
     <dependency>
       <groupId>dev.openrec</groupId>
+      <artifactId>openrec-ingest</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.openrec</groupId>
       <artifactId>openrec-testkit</artifactId>
     </dependency>
   </dependencies>

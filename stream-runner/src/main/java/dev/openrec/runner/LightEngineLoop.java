@@ -3,6 +3,7 @@ package dev.openrec.runner;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.message.Message;
+import dev.openrec.core.message.RejectionException;
 import dev.openrec.runner.input.HistoryToStateLoader;
 import dev.openrec.runner.input.ParallelParser;
 import dev.openrec.runner.publish.HistoryRowWriter;
@@ -36,6 +37,7 @@ import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.state.WinnerProvenance;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -195,14 +197,29 @@ final class LightEngineLoop implements AutoCloseable {
         List<ConsumedRecord> unapplied = ParallelParser.parseAndApply(
                 records,
                 state,
-                consumed -> state.prepare(consumed.record().decode(now), WinnerProvenance.Source.KAFKA),
-                (consumed, prepared) -> apply(consumed, prepared, now),
+                consumed -> prepare(consumed, now),
+                (consumed, prepared) -> applyAll(consumed, prepared, now),
                 (consumed, rejection) -> filter.reject(consumed, rejection).ifPresent(buffer::add));
         context.metrics().add(Counter.RECORDS, records.size() - unapplied.size());
         if (!unapplied.isEmpty()) {
             consumer.seekBackTo(unapplied);
         }
         backlog = records.size() >= BUSY_POLL_RECORDS ? KafkaBacklog.RECORDS_WAITING : KafkaBacklog.NONE;
+    }
+
+    private List<MessageWithLedgerLookup> prepare(ConsumedRecord consumed, Instant now) throws RejectionException {
+        List<MessageWithLedgerLookup> prepared = new ArrayList<>(1);
+        for (Message message : consumed.record().decode(now)) {
+            prepared.add(state.prepare(message, WinnerProvenance.Source.KAFKA));
+        }
+        return prepared;
+    }
+
+    private void applyAll(ConsumedRecord consumed, List<MessageWithLedgerLookup> messages, Instant now) {
+        if (messages.isEmpty()) {
+            filter.countFiltered(consumed);
+        }
+        messages.forEach(message -> apply(consumed, message, now));
     }
 
     private void apply(ConsumedRecord consumed, MessageWithLedgerLookup prepared, Instant now) {

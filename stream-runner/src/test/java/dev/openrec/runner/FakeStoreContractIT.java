@@ -44,6 +44,7 @@ import dev.openrec.stream.kafka.KafkaAddress;
 import dev.openrec.stream.kafka.KafkaPartition;
 import dev.openrec.stream.kafka.KafkaTopicConsumer;
 import dev.openrec.stream.kafka.PartitionOffset;
+import dev.openrec.stream.kafka.SourceTopic;
 import dev.openrec.stream.kafka.TopicConsumer;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.testkit.Await;
@@ -273,8 +274,12 @@ class FakeStoreContractIT {
         }
 
         try (TopicConsumer topics = real != null
-                ? new KafkaTopicConsumer(
-                        new KafkaAddress(real.address(), Map.of(EntityType.EVENT, events.topic()), "same", Map.of()))
+                ? new KafkaTopicConsumer(new KafkaAddress(
+                        real.address(),
+                        List.of(new SourceTopic(events.topic(), EntityType.EVENT, null)),
+                        "same",
+                        Map.of(),
+                        null))
                 : fake.connect()) {
             TopicConsumer.OffsetRange range = topics.ranges().stream()
                     .filter(some -> some.partition().equals(events))

@@ -62,7 +62,7 @@ public record LoadedCatalog(String source, ParsedCatalogFile file, byte @Nullabl
 
     /** Whether the user named a file of custom features. */
     public boolean isCustomFeatureFile() {
-        return !custom.lines().isEmpty();
+        return custom.yaml() != null;
     }
 
     public CatalogStamp stamp() {

@@ -6,30 +6,28 @@ import dev.openrec.core.custom.CustomFeatureDefinitions;
 import dev.openrec.core.custom.DefinitionMistake;
 import dev.openrec.core.message.MessageSchema;
 import dev.openrec.history.spelling.NearestWord;
+import dev.openrec.history.yaml.YamlDocument;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Definitions of custom features, and where they came from.
  *
- * @param lines the line of each key and list element; empty for definitions that a data folder has stored
- * @param repeatedKeys the mistakes that the definitions do not show, since they keep only the first value of a key
+ * @param yaml null for definitions that a data folder has stored
  */
 public record CustomFeatureFile(
         String name,
         CustomFeatureDefinitions definitions,
-        Map<JsonPointer, Integer> lines,
-        List<DefinitionMistake> repeatedKeys) {
+        @Nullable YamlDocument yaml) {
     public static CustomFeatureFile inUse(CustomFeatureDefinitions definitions) {
-        return new CustomFeatureFile("the custom features in use", definitions, Map.of(), List.of());
+        return new CustomFeatureFile("the custom features in use", definitions, null);
     }
 
     /** Describes these mistakes and the repeated keys in the order of their lines. */
     public List<DriftFinding> findingsFor(List<DefinitionMistake> mistakes) {
-        return Stream.concat(repeatedKeys.stream(), mistakes.stream())
+        return Stream.concat(yaml == null ? Stream.empty() : yaml.repeatedKeys().stream(), mistakes.stream())
                 .sorted(Comparator.comparingInt(mistake -> lineOf(mistake.place())))
                 .map(mistake -> new DriftFinding(
                         "invalid-definition", describe(mistake.place()), mistake.detail(), remedyFor(mistake)))
@@ -38,7 +36,7 @@ public record CustomFeatureFile(
     }
 
     private String describe(JsonPointer place) {
-        if (!lines.isEmpty()) {
+        if (yaml != null) {
             return name + " line " + lineOf(place);
         }
         JsonPointer feature = place;
@@ -49,9 +47,8 @@ public record CustomFeatureFile(
                 + definitions.json().at(feature).path("name").asText();
     }
 
-    /** A key that is missing gets the line of the mapping that lacks it. */
-    private int lineOf(@Nullable JsonPointer place) {
-        return place == null ? 1 : lines.containsKey(place) ? lines.get(place) : lineOf(place.head());
+    private int lineOf(JsonPointer place) {
+        return yaml == null ? 1 : yaml.lineOf(place);
     }
 
     private static String remedyFor(DefinitionMistake mistake) {

@@ -61,7 +61,7 @@ class CustomFeatureYamlTest {
                         "line 13: last takes no half_life. Remove it, or use one of count, sum.",
                         "line 14: there is no user feature \"event_cuont\". The nearest is event_count.",
                         "line 14: preferred_categories lists values, and is not a number. Name two numeric features.",
-                        "line 15: the key \"type\" is repeated. Write it once. Several values go in a list, as in type: [click, buy].");
+                        "line 15: the key \"type\" is repeated. Write it once. Where a key takes several values, they go in a list, as in [a, b].");
     }
 
     @ParameterizedTest

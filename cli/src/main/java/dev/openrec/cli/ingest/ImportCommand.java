@@ -1,13 +1,17 @@
 package dev.openrec.cli.ingest;
 
 import static dev.openrec.cli.settings.ArgumentParsers.require;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.DelimitedFileOptions;
 import dev.openrec.cli.options.HiveOption;
 import dev.openrec.cli.options.SharedOptionMixins;
 import dev.openrec.cli.output.CommandResultPrinter;
+import dev.openrec.cli.output.ConsoleTextBuilder;
 import dev.openrec.cli.settings.ArgumentParsers;
+import dev.openrec.cli.settings.KafkaSettings;
+import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.DecimalMark;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.history.folder.DataFolder;
@@ -19,9 +23,13 @@ import dev.openrec.ingest.importing.ImportRequest;
 import dev.openrec.ingest.importing.ImportUndoJob;
 import dev.openrec.ingest.importing.ImportUndoPlan;
 import dev.openrec.ingest.importing.RejectionLimit;
+import dev.openrec.ingest.mapping.ImportMapper;
+import dev.openrec.ingest.mapping.MappingFile;
+import dev.openrec.stream.kafka.SchemaRegistryAddress;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -65,7 +73,16 @@ public final class ImportCommand extends BaseCommand {
                 names = "--entity",
                 paramLabel = "KIND",
                 description = "The type of rows, and of messages without an envelope: event (default), user or item.")
-        EntityType entity = EntityType.EVENT;
+        @Nullable
+        EntityType entity;
+
+        @Option(
+                names = "--mapping",
+                paramLabel = "FILE",
+                description =
+                        "A YAML file of SQL expressions that turn each record into messages. With --dry-run, the first records are shown beside their messages.")
+        @Nullable
+        String mapping;
 
         @Option(
                 names = "--columns",
@@ -133,7 +150,7 @@ public final class ImportCommand extends BaseCommand {
         @Nullable
         DecimalMark decimalMark;
 
-        ImportRequest toRequest(DataFolder data, List<String> files) throws IOException {
+        ImportRequest toRequest(DataFolder data, List<String> files, @Nullable ImportMapper mapper) throws IOException {
             RowImportOptions rows = new RowImportOptions(
                     ArgumentParsers.pairs("--columns", columns),
                     action,
@@ -148,8 +165,9 @@ public final class ImportCommand extends BaseCommand {
                     data,
                     files,
                     manifest,
-                    entity,
+                    mapper != null ? mapper.type() : requireNonNullElse(entity, EntityType.EVENT),
                     rows,
+                    mapper,
                     equalRows(),
                     onConflict(),
                     RejectionLimit.parse(maxRejected),
@@ -182,12 +200,45 @@ public final class ImportCommand extends BaseCommand {
         require(
                 !files.isEmpty() || content.manifest != null,
                 "Name a FILE to import, or a --manifest that lists some.");
-        ImportRequest request = content.toRequest(data(), files);
+        ImportMapper mapper = content.mapping == null ? null : mapper(content.mapping);
+        ImportRequest request = content.toRequest(data(), files, mapper);
         note((dryRun.enabled ? "Dry run: would import into " : "Importing into ") + data().history());
         ImportJob job = new ImportJob(request, process().in(), clock().instant(), console());
-        ImportReport report = dryRun.enabled ? job.dryRun() : hive.runAndRegister(settings(), console(), job::run);
+        ImportReport report;
+        try {
+            report = dryRun.enabled ? job.dryRun() : hive.runAndRegister(settings(), console(), job::run);
+        } catch (OpenrecException failure) {
+            // The first records often show why a mapping has failed.
+            ConsoleTextBuilder.linesOf(previewOf(mapper)).forEach(this::note);
+            throw failure;
+        } finally {
+            Optional.ofNullable(mapper).flatMap(ImportMapper::absentFieldsNote).ifPresent(this::note);
+        }
         return new ImportSummaryPrinter(
-                report, data(), dryRun.enabled, suggester().command(NEXT_COMMAND));
+                report, previewOf(mapper), data(), dryRun.enabled, suggester().command(NEXT_COMMAND));
+    }
+
+    private ImportMapper mapper(String file) {
+        refuse(
+                "does not apply with --mapping. Say it in the mapping",
+                "--columns",
+                "--type",
+                "--types",
+                "--scene",
+                "--decimal",
+                "--date-order",
+                "--time-format",
+                "--null-ids");
+        return new ImportMapper(
+                MappingFile.read(file).compile(content.entity),
+                KafkaSettings.registry(settings())
+                        .map(SchemaRegistryAddress::newClient)
+                        .orElse(null),
+                content.revision);
+    }
+
+    private MappingPreviewPrinter previewOf(@Nullable ImportMapper mapper) {
+        return new MappingPreviewPrinter(mapper != null && dryRun.enabled ? mapper.previews() : List.of());
     }
 
     private CommandResultPrinter undoImport() throws IOException {

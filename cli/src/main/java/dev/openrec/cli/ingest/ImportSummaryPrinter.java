@@ -6,12 +6,14 @@ import static dev.openrec.cli.output.HumanReadableFormats.counts;
 import static dev.openrec.cli.output.HumanReadableFormats.number;
 import static dev.openrec.cli.output.HumanReadableFormats.total;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.openrec.cli.output.CommandResultPrinter;
 import dev.openrec.cli.output.ConsoleTextBuilder;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.ingest.importing.ImportReport;
 import dev.openrec.ingest.importing.PreviousImport;
+import dev.openrec.ingest.mapping.MappingPreview;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,7 +21,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What an import has done, or would do. */
-record ImportSummaryPrinter(ImportReport report, DataFolder data, boolean dryRun, String nextCommand)
+record ImportSummaryPrinter(
+        ImportReport report, MappingPreviewPrinter preview, DataFolder data, boolean dryRun, String nextCommand)
         implements CommandResultPrinter {
     private static final int ACTIONS_SHOWN = 20;
 
@@ -42,11 +45,15 @@ record ImportSummaryPrinter(ImportReport report, DataFolder data, boolean dryRun
             List<String> unusedActions,
             List<String> notes,
             int files,
-            int newFiles) {}
+            int newFiles,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) List<MappingPreview> preview) {}
 
     @Override
     public void describe(ConsoleTextBuilder text) {
-        text.line((dryRun ? "Would import " : "Imported ") + counts(report.imported()) + ".");
+        preview.describe(text);
+        text.line((dryRun ? "Would import " : "Imported ")
+                + (report.imported().isEmpty() ? "nothing: every record is filtered" : counts(report.imported()))
+                + ".");
         if (report.firstTime() != null) {
             text.row("Times", report.firstTime() + " to " + report.lastTime());
         }
@@ -94,7 +101,8 @@ record ImportSummaryPrinter(ImportReport report, DataFolder data, boolean dryRun
                 report.unusedActions(),
                 report.notes(),
                 report.files(),
-                report.newFiles());
+                report.newFiles(),
+                preview.json());
     }
 
     private void describeActions(ConsoleTextBuilder text) {
@@ -114,7 +122,7 @@ record ImportSummaryPrinter(ImportReport report, DataFolder data, boolean dryRun
             String remedy = dryRun
                     ? "add --types OLD=NEW."
                     : "import them again with --types OLD=NEW and a higher --revision (the default is 0).";
-            text.row("", "To rename an action in rows, " + remedy);
+            text.row("", "To rename an action in rows,  " + remedy);
         }
     }
 }

@@ -69,7 +69,10 @@ public final class RejectedCommand extends BaseCommand {
             note("Cut off after 1 MiB, so copy them from their source file: " + count(printed.cut(), "record") + ".");
         }
         RejectedRecordQuery.ImportFormat form = printed.form();
-        if (form != null && printed.records() > 0) {
+        if (form != null && form.mappedTopic() != null) {
+            note("Once you have mended the topic's mapping: "
+                    + suggester().command("import FILE --mapping MAPPING --entity " + form.entityType()));
+        } else if (form != null && printed.records() > 0) {
             note("Once you have corrected them: " + suggester().command("import FILE --entity " + form.entityType())
                     + (form.header() == null && form.file() == null ? "" : ", with the options of the first import"));
         }

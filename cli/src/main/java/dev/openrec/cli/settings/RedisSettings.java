@@ -1,10 +1,9 @@
 package dev.openrec.cli.settings;
 
+import dev.openrec.client.connection.ClientTlsConfig;
 import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.client.connection.RedisCredentials;
-import dev.openrec.client.connection.RedisTlsConfig;
 import dev.openrec.core.UsageException;
-import java.io.File;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -42,17 +41,12 @@ public final class RedisSettings {
                 settings.tls()));
     }
 
-    static RedisTlsConfig readTls(Settings settings) {
-        RedisTlsConfig tls = RedisTlsConfig.DEFAULT.withVerification(settings.get(Setting.REDIS_TLS_CHECK));
-        if (settings.isSet(Setting.REDIS_TLS_CA_FILE)) {
-            tls = tls.withTrustedCertificates(new File(settings.get(Setting.REDIS_TLS_CA_FILE)));
-        }
-        if (settings.isSet(Setting.REDIS_TLS_KEYSTORE)) {
-            String password =
-                    settings.password(Setting.REDIS_TLS_KEYSTORE_PASSWORD).orElse("");
-            tls = tls.withClientKeystore(new File(settings.get(Setting.REDIS_TLS_KEYSTORE)), password);
-        }
-        return tls;
+    static ClientTlsConfig readTls(Settings settings) {
+        return settings.withTlsFiles(
+                ClientTlsConfig.DEFAULT.withVerification(settings.get(Setting.REDIS_TLS_CHECK)),
+                Setting.REDIS_TLS_CA_FILE,
+                Setting.REDIS_TLS_KEYSTORE,
+                Setting.REDIS_TLS_KEYSTORE_PASSWORD);
     }
 
     private static RedisCredentials credentials(Settings settings, Setting<String> user, Setting<String> password) {

@@ -5,8 +5,8 @@ import static dev.openrec.cli.settings.SettingParsers.range;
 
 import dev.openrec.cli.output.LogFormat;
 import dev.openrec.client.FeatureClient;
+import dev.openrec.client.connection.ClientTlsConfig;
 import dev.openrec.client.connection.RedisAddress;
-import dev.openrec.client.connection.RedisTlsConfig;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
@@ -47,8 +47,8 @@ public record Setting<T>(String key, T defaultValue, Parser<T> parser, boolean i
     static final Setting<String> SENTINEL_USER = text("redis.sentinel.user", "");
     static final Setting<String> SENTINEL_PASSWORD = password("redis.sentinel.password");
     static final Setting<String> REDIS_TLS_CA_FILE = text("redis.tls.ca-file", "");
-    static final Setting<RedisTlsConfig.Verification> REDIS_TLS_CHECK =
-            choice("redis.tls.check", RedisTlsConfig.Verification.ALL);
+    static final Setting<ClientTlsConfig.Verification> REDIS_TLS_CHECK =
+            choice("redis.tls.check", ClientTlsConfig.Verification.ALL);
     static final Setting<String> REDIS_TLS_KEYSTORE = text("redis.tls.keystore", "");
     static final Setting<String> REDIS_TLS_KEYSTORE_PASSWORD = password("redis.tls.keystore-password");
     static final Setting<Integer> REDIS_NEW_MAX_ITEMS =
@@ -62,6 +62,16 @@ public record Setting<T>(String key, T defaultValue, Parser<T> parser, boolean i
     static final Setting<String> KAFKA_USER_TOPIC = text("kafka.user.topic", "user");
     static final Setting<String> KAFKA_ITEM_TOPIC = text("kafka.item.topic", "item");
     static final Setting<String> KAFKA_EVENT_TOPIC = text("kafka.event.topic", "event");
+    static final Setting<String> KAFKA_USER_MAPPING = text("kafka.user.mapping", "");
+    static final Setting<String> KAFKA_ITEM_MAPPING = text("kafka.item.mapping", "");
+    static final Setting<String> KAFKA_EVENT_MAPPING = text("kafka.event.mapping", "");
+    static final Setting<String> REGISTRY_URL = text("kafka.schema-registry.url", "");
+    static final Setting<String> REGISTRY_USER = text("kafka.schema-registry.user", "");
+    static final Setting<String> REGISTRY_PASSWORD = password("kafka.schema-registry.password");
+    static final Setting<String> REGISTRY_TLS_CA_FILE = text("kafka.schema-registry.tls.ca-file", "");
+    static final Setting<String> REGISTRY_TLS_KEYSTORE = text("kafka.schema-registry.tls.keystore", "");
+    static final Setting<String> REGISTRY_TLS_KEYSTORE_PASSWORD =
+            password("kafka.schema-registry.tls.keystore-password");
     static final Setting<String> KAFKA_GROUP = nonEmptyText("kafka.groupId", "openrec-stream");
 
     static final Setting<Boolean> HIVE_ENABLED = checkedOnLoad("hive.enabled", true, SettingParsers::lenientBoolean);

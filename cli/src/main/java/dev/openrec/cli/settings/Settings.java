@@ -2,7 +2,7 @@ package dev.openrec.cli.settings;
 
 import static dev.openrec.cli.settings.ArgumentParsers.require;
 
-import dev.openrec.client.connection.RedisTlsConfig;
+import dev.openrec.client.connection.ClientTlsConfig;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.Strings;
@@ -11,6 +11,7 @@ import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.spelling.NearestWord;
+import java.io.File;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.charset.CharacterCodingException;
@@ -47,7 +48,7 @@ public final class Settings {
     private final Map<String, String> kafkaClient = new TreeMap<>();
     private final Map<String, String> passwordsByPath = new HashMap<>();
     private final List<String> mistakes = new ArrayList<>();
-    private @Nullable RedisTlsConfig tls;
+    private @Nullable ClientTlsConfig tls;
 
     private Settings() {}
 
@@ -121,11 +122,24 @@ public final class Settings {
     }
 
     /** Reads the certificates and the key store only once, since they may be pipes. */
-    RedisTlsConfig tls() {
+    ClientTlsConfig tls() {
         if (tls == null) {
             tls = RedisSettings.readTls(this);
         }
         return tls;
+    }
+
+    /** Adds the certificates and the key store that the settings name, if any. */
+    ClientTlsConfig withTlsFiles(
+            ClientTlsConfig config,
+            Setting<String> caFile,
+            Setting<String> keystore,
+            Setting<String> keystorePassword) {
+        ClientTlsConfig trusting = isSet(caFile) ? config.withTrustedCertificates(new File(get(caFile))) : config;
+        return isSet(keystore)
+                ? trusting.withClientKeystore(
+                        new File(get(keystore)), password(keystorePassword).orElse(""))
+                : trusting;
     }
 
     private void addLayer(Map<String, String> layer, String source) {

@@ -7,30 +7,15 @@ import dev.openrec.catalog.hive.HiveDailyFeatureTables;
 import dev.openrec.catalog.hive.HiveHistoryTables;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.message.EntityType;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.serving.hbase.HBaseAddress;
-import dev.openrec.stream.kafka.KafkaAddress;
 import java.time.Duration;
-import java.util.EnumMap;
-import java.util.Map;
 import java.util.Optional;
 
-/** Builds the addresses of Kafka, HBase and Hive from the settings. */
+/** Builds the addresses of HBase and Hive from the settings. */
 public final class StoreAddressFactory {
     private StoreAddressFactory() {}
-
-    public static Optional<KafkaAddress> kafka(Settings settings) {
-        Map<EntityType, String> topics = new EnumMap<>(EntityType.class);
-        topics.put(EntityType.USER, settings.get(Setting.KAFKA_USER_TOPIC));
-        topics.put(EntityType.ITEM, settings.get(Setting.KAFKA_ITEM_TOPIC));
-        topics.put(EntityType.EVENT, settings.get(Setting.KAFKA_EVENT_TOPIC));
-        topics.values().removeIf(String::isEmpty);
-        String group = settings.get(Setting.KAFKA_GROUP);
-        return settings.find(Setting.KAFKA_SERVERS)
-                .map(brokers -> new KafkaAddress(brokers, topics, group, settings.kafkaClient()));
-    }
 
     /** Returns nothing unless HBase is enabled and its ZooKeeper quorum is set. */
     public static Optional<HBaseAddress> hbase(Settings settings) {

@@ -1,8 +1,8 @@
 package dev.openrec.cli.stream;
 
+import dev.openrec.cli.settings.KafkaSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
-import dev.openrec.cli.settings.StoreAddressFactory;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.Strings;
@@ -19,7 +19,7 @@ final class KafkaOption {
     String servers;
 
     Optional<KafkaAddress> resolve(Settings settings, ProgressListener progress) {
-        Optional<KafkaAddress> kafka = StoreAddressFactory.kafka(settings.withFlag(Setting.KAFKA_SERVERS, servers));
+        Optional<KafkaAddress> kafka = KafkaSettings.address(settings.withFlag(Setting.KAFKA_SERVERS, servers));
         for (String key : kafka.map(KafkaAddress::unknownSettings).orElse(List.of())) {
             progress.warn("Kafka's clients do not know the setting " + Strings.quote(key) + "; it is passed on.");
         }

@@ -31,6 +31,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -129,6 +130,8 @@ public final class StreamCommand extends BaseCommand {
                 untilCaughtUp ? Duration.ofSeconds(settings.get(Setting.STREAM_PATIENCE_SECONDS)) : null,
                 Duration.ofSeconds(settings.get(Setting.OUT_OF_ORDER_SECONDS)));
         KafkaAddress brokers = kafka.resolveRequired(settings, console());
+        // Compiling the mappings finds their mistakes before anything is read.
+        brokers.newMappers();
         return new StreamJobConfig(
                 brokers, redis.resolve(settings).orElseThrow(), hbase, data(), adopt.enabled, options);
     }
@@ -186,7 +189,7 @@ public final class StreamCommand extends BaseCommand {
             String statePlace,
             @Nullable InetSocketAddress metrics,
             @Nullable HiveHistoryTables hiveTables) {
-        note("Reading " + String.join(", ", request.kafka().topics().values()) + " from " + request.kafka()
+        note("Reading " + StringUtils.join(request.kafka().topics(), ", ") + " from " + request.kafka()
                 + "; writing " + request.redis()
                 + (request.hbase() == null ? " (no HBase)" : ", " + request.hbase()) + " and " + data().root()
                 + "; state in " + statePlace

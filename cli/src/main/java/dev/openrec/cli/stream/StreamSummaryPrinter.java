@@ -53,6 +53,9 @@ record StreamSummaryPrinter(StreamJobConfig request, StreamMetrics metrics, bool
         if (metrics.get(Counter.RECALL_NAMES_TOO_LONG) > 0) {
             text.row("Left out", overlongEvents(metrics.get(Counter.RECALL_NAMES_TOO_LONG)));
         }
+        if (metrics.get(Counter.FILTERED) > 0) {
+            text.row("Filtered", count(metrics.get(Counter.FILTERED), "record") + ", by a mapping");
+        }
         if (!metrics.rejected().isEmpty()) {
             text.row(
                     "Rejected",

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.openrec.cli.output.LogFormat;
 import dev.openrec.stream.kafka.KafkaAddress;
+import dev.openrec.stream.kafka.SourceTopic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,12 +37,12 @@ class SettingValuesTest {
 
     @Test
     void anEmptyGroupMeansTheDefaultButAnEmptyTopicMeansNoTopic() {
-        KafkaAddress kafka = StoreAddressFactory.kafka(
+        KafkaAddress kafka = KafkaSettings.address(
                         load("kafka.servers=127.0.0.1:1", "kafka.groupId=", "kafka.item.topic="))
                 .orElseThrow();
 
         assertThat(kafka.groupId()).isEqualTo("openrec-stream");
-        assertThat(kafka.topics().values()).containsExactly("user", "event");
+        assertThat(kafka.topics()).extracting(SourceTopic::name).containsExactly("user", "event");
     }
 
     @Test

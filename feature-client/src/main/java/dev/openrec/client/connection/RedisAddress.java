@@ -26,7 +26,7 @@ public record RedisAddress(
         @Nullable Sentinel sentinel,
         int database,
         RedisCredentials credentials,
-        @Nullable RedisTlsConfig tls)
+        @Nullable ClientTlsConfig tls)
         implements Serializable {
     public static final int DEFAULT_PORT = 6379;
 
@@ -68,7 +68,7 @@ public record RedisAddress(
                         viaSentinel ? new Sentinel(parts.group("master"), RedisCredentials.NONE) : null,
                         Integer.parseInt(requireNonNullElse(parts.group("database"), "0")),
                         new RedisCredentials(decoded(parts.group("user")), decoded(parts.group("password"))),
-                        parts.group("tls") == null ? null : RedisTlsConfig.DEFAULT);
+                        parts.group("tls") == null ? null : ClientTlsConfig.DEFAULT);
             }
         } catch (IllegalArgumentException badPortOrEscape) {
             // The exception is dropped, since its message could show part of the password.
@@ -79,7 +79,8 @@ public record RedisAddress(
     }
 
     /** Adds credentials and TLS options from the settings. A user or password in the URL takes precedence. */
-    public RedisAddress withSettings(RedisCredentials ofRedis, RedisCredentials ofSentinel, RedisTlsConfig encryption) {
+    public RedisAddress withSettings(
+            RedisCredentials ofRedis, RedisCredentials ofSentinel, ClientTlsConfig encryption) {
         return new RedisAddress(
                 servers,
                 sentinel == null ? null : new Sentinel(sentinel.master(), ofSentinel),

@@ -71,7 +71,7 @@ public final class RedisConnection implements AutoCloseable {
     static Jedis connect(
             RedisAddress.Server server,
             RedisCredentials credentials,
-            @Nullable RedisTlsConfig tls,
+            @Nullable ClientTlsConfig tls,
             int database,
             int replyTimeoutMillis) {
         return new Jedis(

@@ -11,24 +11,24 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One value in a file of custom features. Its methods record a mistake and return null or nothing for a value that is
+ * One value in a file of custom features or in a mapping. Its methods record a mistake and return null or nothing for a value that is
  * wrong, so that reading goes on and all mistakes are reported together.
  *
  * @param label what messages call the value
  */
-record DefinitionNode(JsonNode json, JsonPointer place, String label, List<DefinitionMistake> mistakes) {
+public record DefinitionNode(JsonNode json, JsonPointer place, String label, List<DefinitionMistake> mistakes) {
     private static final int MAX_WORDS_LISTED = 24;
 
-    DefinitionNode get(String key) {
+    public DefinitionNode get(String key) {
         return new DefinitionNode(json.path(key), place.appendProperty(key), key, mistakes);
     }
 
-    boolean isPresent() {
+    public boolean isPresent() {
         return !json.isMissingNode();
     }
 
     /** Returns the sorted keys of a mapping. A value that is missing or empty has none. */
-    List<String> keys(String example) {
+    public List<String> keys(String example) {
         if (!json.isObject() && isPresent() && !json.isNull()) {
             report(label + " is not a mapping", "Write it as in " + example + ".");
         }
@@ -36,7 +36,7 @@ record DefinitionNode(JsonNode json, JsonPointer place, String label, List<Defin
     }
 
     /** Returns the elements of a list, or else this value alone, or nothing if the value is missing. */
-    List<DefinitionNode> oneOrMore() {
+    public List<DefinitionNode> oneOrMore() {
         if (!json.isArray()) {
             return isPresent() ? List.of(this) : List.of();
         } else if (json.isEmpty()) {
@@ -45,15 +45,14 @@ record DefinitionNode(JsonNode json, JsonPointer place, String label, List<Defin
         return elements();
     }
 
-    List<DefinitionNode> elements() {
+    public List<DefinitionNode> elements() {
         return IntStream.range(0, json.isArray() ? json.size() : 0)
                 .mapToObj(index -> new DefinitionNode(json.get(index), place.appendIndex(index), label, mistakes))
                 .toList();
     }
 
     /** Returns the text of a value that is required. */
-    @Nullable
-    String text(String example) {
+    public @Nullable String text(String example) {
         if (json.isValueNode() && !json.isNull() && !Strings.isBlank(json.asText())) {
             return json.asText();
         }
@@ -63,7 +62,7 @@ record DefinitionNode(JsonNode json, JsonPointer place, String label, List<Defin
     }
 
     /** Parses a required value. {@code expected} completes the sentence "It must be ...". */
-    <T> @Nullable T parse(Function<String, Optional<T>> parser, String expected, String example) {
+    public <T> @Nullable T parse(Function<String, Optional<T>> parser, String expected, String example) {
         String text = text(example);
         T value = text == null ? null : parser.apply(text).orElse(null);
         if (text != null && value == null) {
@@ -73,8 +72,7 @@ record DefinitionNode(JsonNode json, JsonPointer place, String label, List<Defin
     }
 
     /** Returns a required value that must be one of these words. */
-    @Nullable
-    String oneOf(String noun, List<String> words) {
+    public @Nullable String oneOf(String noun, List<String> words) {
         String text = text(words.get(0));
         if (text != null && !words.contains(text)) {
             reportUnknown(noun, text, words);
@@ -83,11 +81,11 @@ record DefinitionNode(JsonNode json, JsonPointer place, String label, List<Defin
         return text;
     }
 
-    void report(String detail, String remedy) {
+    public void report(String detail, String remedy) {
         mistakes.add(new DefinitionMistake(place, detail, remedy, null, List.of()));
     }
 
-    void reportUnknown(String noun, String word, List<String> validWords) {
+    public void reportUnknown(String noun, String word, List<String> validWords) {
         String remedy =
                 validWords.size() > MAX_WORDS_LISTED ? "" : "The choices are " + String.join(", ", validWords) + ".";
         mistakes.add(new DefinitionMistake(

@@ -16,7 +16,9 @@ public final class EpochTime {
 
     private static final long MICROS_FROM = 1000 * SECONDS_LIMIT;
     private static final long NANOS_FROM = 1000 * MICROS_FROM;
-    private static final long OCCURRED_AT_SECONDS_FROM = 1_000_000_000;
+
+    /** A smaller {@code occurredAt} is a version number. */
+    public static final long OCCURRED_AT_SECONDS_FROM = 1_000_000_000;
 
     private EpochTime() {}
 

@@ -26,12 +26,23 @@ public final class KafkaMessageDecoder {
         if (value == null) {
             throw new RejectionException(RejectionException.Reason.NO_VALUE, "the record's value is null");
         }
-        // The timestamp may become a bare user's or item's occurredAt, so its unit is inferred by the same rule.
-        long timestamp = EpochTime.occurredAtMillis(BigDecimal.valueOf(Math.max(0, timestampMillis)));
-        Message message = withPosition(value, type, new KafkaTimestampAndOffset(timestamp, offset));
+        Message message = withPosition(value, type, positionOf(timestampMillis, offset));
         message.checkType(type);
-        message.checkNotAheadOf(timestampMillis >= EpochTime.SECONDS_LIMIT ? Instant.ofEpochMilli(timestamp) : now);
+        message.checkNotAheadOf(arrivalOf(timestampMillis, now));
         return message;
+    }
+
+    /** The timestamp may become a message's {@code occurredAt}, so its unit is inferred by the same rule. */
+    public static KafkaTimestampAndOffset positionOf(long timestampMillis, long offset) {
+        return new KafkaTimestampAndOffset(
+                EpochTime.occurredAtMillis(BigDecimal.valueOf(Math.max(0, timestampMillis))), offset);
+    }
+
+    /** A record arrives at its timestamp, or {@code now} if it has no usable one. */
+    public static Instant arrivalOf(long timestampMillis, Instant now) {
+        return timestampMillis >= EpochTime.SECONDS_LIMIT
+                ? Instant.ofEpochMilli(positionOf(timestampMillis, 0).timestampMillis())
+                : now;
     }
 
     private static Message withPosition(byte[] value, EntityType type, KafkaTimestampAndOffset position)

@@ -80,7 +80,7 @@ public final class Message {
         return MessageEnvelope.isBare(json) ? bare(line, envelope) : enveloped(line, envelope);
     }
 
-    static ObjectNode jsonIn(byte[] line) throws RejectionException {
+    public static ObjectNode jsonIn(byte[] line) throws RejectionException {
         checkSize(line);
         return JsonTreeParser.parse(Strings.decode(line));
     }
@@ -93,6 +93,11 @@ public final class Message {
     /** {@code envelope} must be the result of parsing {@code line}. */
     static Message enveloped(byte[] line, MessageEnvelope envelope) throws RejectionException {
         return new Message(line, null, false, envelope);
+    }
+
+    /** Validates an envelope that was built in memory. Its numbers must be {@linkplain JsonTreeParser#number(String) nodes as the parser makes them}. */
+    public static Message of(MessageEnvelope envelope) throws RejectionException {
+        return enclosing(envelope.data().toString().getBytes(UTF_8), envelope);
     }
 
     /** Wraps a bare message, which must be the source of the envelope's data, without parsing it again. */

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.core.message.RejectionException.Reason;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -73,6 +74,11 @@ public record MessageEnvelope(
     /** Serializes this envelope with the given bytes as its {@code data}. */
     byte[] around(byte[] entity) {
         return join(head(), entity, entity.length, tail(position));
+    }
+
+    /** Removes the Kafka position from a parsed message, and returns the message. */
+    public static ObjectNode withoutPosition(ObjectNode message) {
+        return message.remove(List.of(KAFKA_TIMESTAMP, KAFKA_OFFSET));
     }
 
     /** Appends the Kafka position fields to a valid serialized envelope. */

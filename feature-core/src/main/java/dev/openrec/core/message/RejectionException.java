@@ -46,4 +46,9 @@ public final class RejectionException extends Exception {
     public String detail() {
         return requireNonNull(getMessage());
     }
+
+    /** Returns this rejection with the name of the field that has caused it. */
+    public RejectionException inField(String name) {
+        return new RejectionException(reason, name + ": " + detail());
+    }
 }

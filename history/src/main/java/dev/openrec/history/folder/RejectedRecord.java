@@ -10,6 +10,8 @@ import dev.openrec.history.files.TextLine;
 import dev.openrec.history.files.VersionedJsonDocuments;
 import java.io.IOException;
 import java.util.Base64;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param header the header of the delimited file that the record came from, if any
  * @param record the original record; null if it is not UTF-8, in which case {@code recordBase64} holds it
+ * @param kafka null unless the record is from a topic with a mapping
  */
 public record RejectedRecord(
         int format,
@@ -31,8 +34,22 @@ public record RejectedRecord(
         String entityType,
         @Nullable String header,
         @Nullable String record,
-        @Nullable String recordBase64) {
+        @Nullable String recordBase64,
+        @Nullable KafkaMetadata kafka) {
     private static final int FORMAT = 1;
+
+    /** The other parts of a Kafka record, which a mapping may need when the record is imported again. */
+    public record KafkaMetadata(
+            long timestamp, @Nullable String key, @Nullable String keyBase64, Map<String, String> headers) {
+        public static KafkaMetadata of(long timestampMillis, byte @Nullable [] key, Map<String, String> headers) {
+            Content content = Content.of(key);
+            return new KafkaMetadata(timestampMillis, content.text(), content.base64(), new TreeMap<>(headers));
+        }
+
+        public byte @Nullable [] keyBytes() {
+            return new Content(key, keyBase64).bytes();
+        }
+    }
 
     private record Content(@Nullable String text, @Nullable String base64) {
         static Content of(byte @Nullable [] bytes) {
@@ -41,6 +58,10 @@ public record RejectedRecord(
             } catch (RejectionException notText) {
                 return new Content(null, Base64.getEncoder().encodeToString(bytes));
             }
+        }
+
+        byte @Nullable [] bytes() {
+            return base64 != null ? Base64.getDecoder().decode(base64) : text == null ? null : text.getBytes(UTF_8);
         }
     }
 
@@ -59,7 +80,8 @@ public record RejectedRecord(
                 entityType.toString(),
                 header,
                 content.text(),
-                content.base64());
+                content.base64(),
+                null);
     }
 
     public static RejectedRecord inTopic(
@@ -67,6 +89,7 @@ public record RejectedRecord(
             int partition,
             long offset,
             byte @Nullable [] value,
+            @Nullable KafkaMetadata kafka,
             RejectionException why,
             EntityType entityType) {
         Content content = Content.of(value);
@@ -82,7 +105,8 @@ public record RejectedRecord(
                 entityType.toString(),
                 null,
                 content.text(),
-                content.base64());
+                content.base64(),
+                kafka);
     }
 
     public static RejectedRecord parse(String line) throws IOException {
@@ -101,8 +125,11 @@ public record RejectedRecord(
 
     /** Returns the original bytes, which are empty for a Kafka record with a null value. */
     public byte[] bytes() {
-        return recordBase64 != null
-                ? Base64.getDecoder().decode(recordBase64)
-                : requireNonNullElse(record, "").getBytes(UTF_8);
+        return requireNonNullElse(new Content(record, recordBase64).bytes(), new byte[0]);
+    }
+
+    /** Whether the record is anything but a Kafka record with a null value. */
+    public boolean hasValue() {
+        return record != null || recordBase64 != null;
     }
 }

@@ -17,12 +17,14 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.List;
 import java.util.UUID;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
+import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
@@ -36,6 +38,11 @@ import org.jspecify.annotations.Nullable;
 public record AvroJsonDecoder(Schema schema) {
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
     private static final int MAX_DECIMAL_DIGITS = 1000;
+
+    /** Returns a parser that takes any schema that another program has written with, even one with an invalid name or default. */
+    public static Schema.Parser newSchemaParser() {
+        return new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
+    }
 
     /** Reads the next record. After a failure, the position of the decoder is undefined. */
     public ObjectNode read(BinaryDecoder in) throws IOException, RejectionException {
@@ -188,7 +195,7 @@ public record AvroJsonDecoder(Schema schema) {
 
         private static JsonNode whole(@Nullable LogicalType type, long number) {
             Object time = switch (type == null ? "" : type.getName()) {
-                case "date" -> LocalDate.ofEpochDay((int) number);
+                case "date" -> ChronoField.EPOCH_DAY.range().isValidValue(number) ? LocalDate.ofEpochDay(number) : null;
                 case "timestamp-millis", "local-timestamp-millis" -> Instant.ofEpochMilli(number);
                 case "timestamp-micros", "local-timestamp-micros" -> Instant.EPOCH.plus(number, ChronoUnit.MICROS);
                 case "timestamp-nanos", "local-timestamp-nanos" -> Instant.EPOCH.plusNanos(number);

@@ -42,7 +42,7 @@ public final class GeneratedEventId {
         return Digests.shortHex(digest);
     }
 
-    static String of(String hash, long number) {
+    public static String of(String hash, long number) {
         return hash + "-" + number;
     }
 

@@ -19,9 +19,12 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.StreamSupport;
 
 /** Builds one user, item or event from the text of its fields. Rows and mapped records are built by the same rules. */
 public final class EntityBuilder {
@@ -59,7 +62,7 @@ public final class EntityBuilder {
                 if (number == null) {
                     rejectOrWarn(text, name, "a whole number");
                 } else {
-                    into.put(name, number);
+                    into.set(name, JsonTreeParser.number(number.toString()));
                 }
             }
             case BOOLEAN -> {
@@ -72,6 +75,32 @@ public final class EntityBuilder {
             case TEXT_ARRAY -> into.set(name, tags(text));
             case ANY -> child(into, name).setAll(JsonTreeParser.parse(text));
         }
+    }
+
+    /** Fills a field from an object or an array. Only tags, {@code extFields}, its members and a dislike's value can hold one. */
+    public void setNested(ImportableField target, JsonNode value) throws RejectionException {
+        if (target.place() == ImportableField.Place.EXT_MEMBER) {
+            parentOf(target).set(target.name().substring(MessageSchema.EXT_PREFIX.length()), value);
+        } else if (target.name().equals("tags") && type == EntityType.ITEM && value.isArray()) {
+            // OpenRec's services expect an item's tags as one text.
+            data.put(
+                    "tags",
+                    StreamSupport.stream(value.spliterator(), false)
+                            .map(FieldPath::textOf)
+                            .filter(Objects::nonNull)
+                            .collect(Collectors.joining(",")));
+        } else if (value.isArray()
+                ? target.name().equals("tags")
+                : target.name().equals("value") || target.field().shape() == MessageSchema.Shape.ANY) {
+            set(target, value.toString());
+        } else {
+            throw notScalar(value);
+        }
+    }
+
+    public static RejectionException notScalar(JsonNode value) {
+        return new RejectionException(
+                Reason.WRONG_SHAPE, Strings.shorten(value.toString()) + " is an object or array, not a single value");
     }
 
     /** Returns the entity so far, which the caller may change. */
@@ -108,7 +137,7 @@ public final class EntityBuilder {
             setId(target, text);
         } else if (!CATEGORIES.contains(name) || !ids.nullWords().contains(text)) {
             BigDecimal price = name.equals("price") ? DecimalText.amount(text) : null;
-            into.set(name, price != null ? into.numberNode(price) : into.textNode(text));
+            into.set(name, price != null ? JsonTreeParser.number(price.toString()) : into.textNode(text));
         }
     }
 

@@ -82,6 +82,18 @@ public record FieldPath(List<String> steps) {
         return MissingNode.getInstance();
     }
 
+    /** Whether this path begins with all the steps of the other. */
+    public boolean startsWith(FieldPath other) {
+        return other.steps.size() <= steps.size()
+                && IntStream.range(0, other.steps.size())
+                        .allMatch(i -> steps.get(i).equalsIgnoreCase(other.steps.get(i)));
+    }
+
+    @Override
+    public String toString() {
+        return String.join(".", steps);
+    }
+
     /** A name in another letter case matches if there is no exact one. */
     private static @Nullable JsonNode member(JsonNode object, String name) {
         JsonNode exact = object.get(name);

@@ -39,6 +39,11 @@ public record ImportableField(MessageSchema.Field field, Place place, boolean re
         return fields;
     }
 
+    /** Returns the field that identifies a user, an item or an event. */
+    public static ImportableField idOf(EntityType type) {
+        return of(type).get(0);
+    }
+
     /** Returns the field {@code ext.NAME}. A header may also call it just {@code NAME}. */
     public static ImportableField ofExtMember(String member) {
         return new ImportableField(

@@ -8,6 +8,7 @@ import dev.openrec.core.ProgressListener;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.JsonTreeParser;
 import dev.openrec.core.message.Message;
+import dev.openrec.core.message.MessageEnvelope;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.history.files.ExternalSort;
@@ -197,7 +198,8 @@ final class ImportConflictDetector implements Closeable {
         try {
             mutation = Message.parse(line, type).mutation();
             // The column mapping decides the order of a message's fields. A hash of the JSON tree ignores that order.
-            content = JsonTreeParser.parse(new String(line, UTF_8)).hashCode();
+            content = MessageEnvelope.withoutPosition(JsonTreeParser.parse(new String(line, UTF_8)))
+                    .hashCode();
         } catch (RejectionException invalidToday) {
             // Only an earlier release accepted this record. No job counts it, so it cannot conflict.
             return;

@@ -145,7 +145,7 @@ public record ImportJob(ImportRequest request, InputStream standardInput, Instan
             IOConsumer<RejectedRecord> rejected)
             throws IOException {
         ImportReaderFactory readers = new ImportReaderFactory(
-                new RowConversion(request.entity(), request.rows(), now, statistics::warn), progress);
+                new RowConversion(request.entity(), request.rows(), now, statistics::warn), request.mapper(), progress);
         List<InputFileSummary> read = sources.readAll((file, index, onProgress) -> {
             if (file.format() == InputFormat.EMPTY) {
                 progress.note(file + " is empty.");
@@ -183,7 +183,7 @@ public record ImportJob(ImportRequest request, InputStream standardInput, Instan
         }
         statistics.accepted(messages);
         for (ValidRecord valid : messages) {
-            if (reader.readsRows() && request.entity() == EntityType.EVENT && valid.rowHash() == null) {
+            if (reader.expectsDistinctIds() && request.entity() == EntityType.EVENT && valid.rowHash() == null) {
                 statistics.rowWithId(valid.message().mutation().identity());
             }
         }

@@ -12,9 +12,11 @@ import dev.openrec.ingest.field.FieldPath;
 import dev.openrec.ingest.input.ImportFileReader;
 import dev.openrec.ingest.input.InputFile;
 import dev.openrec.ingest.input.InputFormat;
+import dev.openrec.ingest.mapping.ImportMapper;
 import dev.openrec.ingest.records.JsonMessageReader;
 import dev.openrec.ingest.records.JsonRecordReader;
 import dev.openrec.ingest.records.RecordMessageReader;
+import dev.openrec.ingest.records.SourceRecordReaders;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -23,19 +25,28 @@ import org.jspecify.annotations.Nullable;
 /** Chooses the reader for each input file of one import. */
 final class ImportReaderFactory {
     private final RowConversion conversion;
+    private final @Nullable ImportMapper mapper;
     private final ProgressListener progress;
     private @Nullable RecordMessageReader lastOfRecords;
 
     /** The user's optional columns that all the files of nested records before the last one lacked. */
     private final Set<String> absentColumns = new LinkedHashSet<>();
 
-    ImportReaderFactory(RowConversion conversion, ProgressListener progress) {
+    ImportReaderFactory(RowConversion conversion, @Nullable ImportMapper mapper, ProgressListener progress) {
+        this.mapper = mapper;
         this.conversion = conversion;
         this.progress = progress;
     }
 
     /** The file must not be empty, and the previous file must have been read. */
     ImportFileReader readerFor(InputFile file) {
+        if (mapper != null) {
+            return mapper.readerFor(
+                    file + " " + file.format().unit(),
+                    SourceRecordReaders.open(file, conversion.options().separator()),
+                    conversion.now(),
+                    conversion.warnings());
+        }
         if (file.format() == InputFormat.DELIMITED) {
             return new DelimitedMessageReader(file.lines(), conversion);
         }

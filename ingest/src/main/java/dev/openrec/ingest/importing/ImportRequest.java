@@ -4,6 +4,7 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.ingest.delimited.RowImportOptions;
+import dev.openrec.ingest.mapping.ImportMapper;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param files files or folders, on a disk or HDFS, or {@code -} for standard input; if empty, all the files in the manifest are imported
  * @param manifest the path of a {@code sha256sum} listing that the files must match, or null
  * @param entity the entity type of rows, and of messages without an envelope
+ * @param mapper null unless the user has given a mapping
  */
 public record ImportRequest(
         DataFolder data,
@@ -20,6 +22,7 @@ public record ImportRequest(
         @Nullable String manifest,
         EntityType entity,
         RowImportOptions rows,
+        @Nullable ImportMapper mapper,
         EqualRows equalRows,
         OnConflict onConflict,
         RejectionLimit limit,

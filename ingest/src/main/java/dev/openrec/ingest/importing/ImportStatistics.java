@@ -98,17 +98,19 @@ final class ImportStatistics {
         if (shared > 0) {
             warnings.put(
                     "another row has the same id, so both are one event; if the column is not an event id,"
-                            + " leave it out with " + OptionNameInMessage.COLUMNS + " id=",
+                            + " leave it out of the mapping, or with " + OptionNameInMessage.COLUMNS + " id=",
                     shared);
         }
         if (records == 0) {
             throw new OpenrecException("Nothing was imported: the input has no records.");
         }
         long bad = rejected.values().stream().mapToLong(Long::longValue).sum();
-        if (bad == records || !limit.allows(bad, records)) {
-            String why = bad == records
+        // Filtered records do not count, or a mapping could fail on every record that it wants and still pass.
+        long wanted = records - filtered;
+        if (bad > 0 && (bad == wanted || !limit.allows(bad, wanted))) {
+            String why = bad == wanted
                     ? "no record is valid"
-                    : bad + " of " + records + " records are bad, which exceeds " + OptionNameInMessage.MAX_REJECTED
+                    : bad + " of " + wanted + " records are bad, which exceeds " + OptionNameInMessage.MAX_REJECTED
                             + " " + limit;
             throw new OpenrecException("Nothing was imported: " + why + ".", firstRejected);
         }

@@ -10,7 +10,7 @@ public final class ExpansionLimit {
     /** Real logs shrink 5 to 100 times. Even one row that is repeated without end shrinks only 350 times in gzip. */
     private static final int MAX_RATIO = 500;
 
-    private static final long ALWAYS_ALLOWED_BYTES = 32 << 20;
+    private static final long ALWAYS_ALLOWED_BYTES = 8 << 20;
 
     private final LongSupplier storedBytes;
     private long expandedBytes;

@@ -30,6 +30,11 @@ public interface ImportFileReader {
         return true;
     }
 
+    /** Whether two events with one id are likely a mistake, rather than versions of one event. */
+    default boolean expectsDistinctIds() {
+        return readsRows();
+    }
+
     /** Describes the detected format, so that the user can confirm it. */
     String describe();
 

@@ -15,6 +15,7 @@ import dev.openrec.core.message.RejectionException;
 import dev.openrec.history.files.ExternalSort;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.TempFolder;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.RejectedRecord;
 import java.io.BufferedReader;
@@ -55,14 +56,19 @@ public record RejectedRecordQuery(
      * The properties that records must share to be imported again by one command.
      *
      * @param file the source file, set only if there is no header; such records may be either messages or rows
+     * @param mappedTopic the source topic, set only if it has a mapping
      */
     public record ImportFormat(
             String entityType,
             @Nullable String header,
-            @Nullable String file) {
+            @Nullable String file,
+            @Nullable String mappedTopic) {
         static ImportFormat of(RejectedRecord record) {
             return new ImportFormat(
-                    record.entityType(), record.header(), record.header() == null ? record.file() : null);
+                    record.entityType(),
+                    record.header(),
+                    record.header() == null ? record.file() : null,
+                    record.kafka() == null ? null : record.topic());
         }
     }
 
@@ -94,7 +100,7 @@ public record RejectedRecordQuery(
                 .toList();
     }
 
-    /** Writes the original records, after their header if they have one. A Kafka message is put on one line. */
+    /** Writes the original records, after their header if they have one. A Kafka message is put on one line. A record of a topic with a mapping is written as it is stored, since its mapping may need its key, headers and offset. */
     public PrintResult print(OutputStream out) throws IOException {
         Map<ImportFormat, String> formats = new LinkedHashMap<>();
         forEach(record -> formats.putIfAbsent(
@@ -114,7 +120,7 @@ public record RejectedRecordQuery(
         AtomicLong skipped = new AtomicLong();
         AtomicLong cut = new AtomicLong();
         forEach(record -> {
-            byte[] bytes = record.bytes();
+            byte[] bytes = record.kafka() == null ? record.bytes() : VersionedJsonDocuments.write(record);
             (bytes.length == 0 ? skipped : printed).incrementAndGet();
             cut.addAndGet(record.topic() == null && bytes.length > Message.MAX_BYTES ? 1 : 0);
             if (bytes.length > 0) {

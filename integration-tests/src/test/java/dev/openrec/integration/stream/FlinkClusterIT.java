@@ -8,6 +8,7 @@ import dev.openrec.testkit.Await;
 import dev.openrec.testkit.FlinkServer;
 import dev.openrec.testkit.HiveServer;
 import dev.openrec.testkit.SharedTestData;
+import dev.openrec.testkit.TestJson;
 import dev.openrec.testkit.TestMessages;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -51,6 +52,16 @@ class FlinkClusterIT extends StreamTestBase {
         fixture.sendRandom(1);
         fixture.send("event", fixture.clicks(0, 10));
 
+        // The job jar must hold the SQL engine, and a task manager gets the mapping without its file.
+        Path mapping = Files.writeString(
+                fixture.sandbox.folder.resolve("users.yaml"), "select:\n  id: LOWER(who.id)\n  age: 2024 - born");
+        String mappedTopic = fixture.kafka.newTopics(1) + "user";
+        fixture.sandbox.environment.putAll(Map.of(
+                "OPENREC_KAFKA_USER_TOPIC",
+                fixture.prefix + "user," + mappedTopic,
+                "OPENREC_KAFKA_USER_MAPPING",
+                mappedTopic + "=" + mapping));
+
         String job = submit("-p", "2");
         Await.until(fixture::isAllCommitted);
         Await.until(
@@ -89,6 +100,9 @@ class FlinkClusterIT extends StreamTestBase {
                 .isTrue();
         assertThat(flink.get("/jobs/" + rescaled).path("vertices").findValuesAsText("parallelism"))
                 .containsOnly("3");
+        fixture.kafka.send(mappedTopic, List.of(TestJson.quoted("{'who':{'id':'MAPPED'},'born':1990}")));
+        Await.until(() ->
+                String.valueOf(fixture.redis.client().get("user:{mapped}")).contains("\"age\":34"));
         flink.stop(rescaled);
         Await.until(() -> fixture.run("status").out().contains("not running"));
         fixture.assertServesItsHistory();

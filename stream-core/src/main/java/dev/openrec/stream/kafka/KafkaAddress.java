@@ -3,12 +3,12 @@ package dev.openrec.stream.kafka;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.message.EntityType;
+import dev.openrec.ingest.avro.SchemaRegistryClient;
+import dev.openrec.ingest.mapping.KafkaRecordMapper;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.AdminClientConfig;
@@ -19,14 +19,20 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The brokers, topics and client settings of Kafka. {@link #toString} omits the settings, which may hold secrets.
  *
- * @param topics the topic for each type of message; a type without a topic is not read
+ * @param registry null if no schema registry is set
  * @param client settings for Kafka's clients, under Kafka's own names
  */
-public record KafkaAddress(String servers, Map<EntityType, String> topics, String groupId, Map<String, String> client)
+public record KafkaAddress(
+        String servers,
+        List<SourceTopic> topics,
+        String groupId,
+        Map<String, String> client,
+        @Nullable SchemaRegistryAddress registry)
         implements Serializable {
     /** With any other value, the consumer could skip records or read those of aborted transactions. */
     private static final Map<String, String> REQUIRED_SETTINGS = Map.of(
@@ -36,8 +42,10 @@ public record KafkaAddress(String servers, Map<EntityType, String> topics, Strin
             ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, "false");
 
     public KafkaAddress {
-        if (topics.isEmpty() || Set.copyOf(topics.values()).size() < topics.size()) {
-            throw new UsageException("There must be a topic, and users, items and events cannot share one.");
+        if (topics.isEmpty()
+                || topics.stream().map(SourceTopic::name).distinct().count() < topics.size()) {
+            throw new UsageException(
+                    "There must be a topic, and none may be named twice: users, items and events cannot share one.");
         }
         REQUIRED_SETTINGS.forEach((key, value) -> {
             if (!value.equalsIgnoreCase(client.getOrDefault(key, value))) {
@@ -45,6 +53,18 @@ public record KafkaAddress(String servers, Map<EntityType, String> topics, Strin
                         + ": otherwise records could be skipped, or counted though they were never committed.");
             }
         });
+    }
+
+    /** Compiles the mapping of each topic that has one. Fails if a mapping has a mistake, or needs a registry that is not set. */
+    public Map<String, KafkaRecordMapper> newMappers() {
+        SchemaRegistryClient schemas = registry == null ? null : registry.newClient();
+        Map<String, KafkaRecordMapper> mappers = new HashMap<>();
+        for (SourceTopic topic : topics) {
+            if (topic.mapping() != null) {
+                mappers.put(topic.name(), new KafkaRecordMapper(topic.mapping().compile(topic.type()), schemas, 0));
+            }
+        }
+        return mappers;
     }
 
     /** Returns the settings that no Kafka client knows. A plug-in of the client may still use them. */

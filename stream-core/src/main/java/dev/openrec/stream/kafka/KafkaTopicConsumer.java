@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.ingest.mapping.KafkaRecordMapper;
+import dev.openrec.ingest.mapping.KafkaSourceRecord;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,6 +29,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the topics from real brokers. It assigns partitions to itself instead of subscribing, since the lease of the
@@ -47,6 +50,9 @@ public final class KafkaTopicConsumer implements TopicConsumer {
     /** For each assigned partition, the next offset that {@link #poll} last reported to the caller. */
     private final Map<TopicPartition, Long> reported = new HashMap<>();
 
+    /** Are compiled when the first record arrives, since some consumers only look offsets up. */
+    private @Nullable Map<String, KafkaRecordMapper> mappers;
+
     public KafkaTopicConsumer(KafkaAddress kafka) {
         this(kafka, partition -> true);
     }
@@ -55,7 +61,7 @@ public final class KafkaTopicConsumer implements TopicConsumer {
     public KafkaTopicConsumer(KafkaAddress kafka, Predicate<KafkaPartition> isVisible) {
         this.kafka = kafka;
         this.isVisible = isVisible;
-        kafka.topics().forEach((type, topic) -> types.put(topic, type));
+        kafka.topics().forEach(topic -> types.put(topic.name(), topic.type()));
         consumer = newConsumer();
         try {
             ranges = new StartAndEndOffsetFetcher(kafka);
@@ -167,6 +173,7 @@ public final class KafkaTopicConsumer implements TopicConsumer {
         for (TopicPartition from : records.partitions()) {
             KafkaPartition partition = partitionOf(from);
             EntityType type = requireNonNull(types.get(partition.topic()));
+            KafkaRecordMapper mapper = mapperOf(partition.topic());
             for (ConsumerRecord<byte[], byte[]> record : records.records(from)) {
                 poll.records()
                         .add(new TopicRecord(
@@ -175,8 +182,11 @@ public final class KafkaTopicConsumer implements TopicConsumer {
                                 record.leaderEpoch().orElse(null),
                                 type,
                                 record.timestamp(),
-                                record.value()));
-                bytes += RECORD_OVERHEAD_BYTES + (record.value() == null ? 0 : record.value().length);
+                                record.value(),
+                                mapper == null ? null : mappedInput(mapper, record)));
+                bytes += RECORD_OVERHEAD_BYTES
+                        + (record.value() == null ? 0 : record.value().length)
+                        + Math.max(0, record.serializedKeySize());
             }
         }
         records.nextOffsets().forEach((from, next) -> {
@@ -184,6 +194,23 @@ public final class KafkaTopicConsumer implements TopicConsumer {
             reported.put(from, next.offset());
         });
         return bytes;
+    }
+
+    private @Nullable KafkaRecordMapper mapperOf(String topic) {
+        if (mappers == null) {
+            mappers = kafka.newMappers();
+        }
+        return mappers.get(topic);
+    }
+
+    /** Schemas are fetched as part of the poll, so that a registry that is down fails the poll before any offset moves. */
+    private static MappedInput mappedInput(KafkaRecordMapper mapper, ConsumerRecord<byte[], byte[]> record) {
+        mapper.loadSchemas(record.key(), record.value());
+        Map<String, String> headers = new HashMap<>();
+        record.headers()
+                .forEach(header -> headers.put(
+                        header.key(), header.value() == null ? "" : KafkaSourceRecord.textOf(header.value())));
+        return new MappedInput(mapper, record.key(), headers, null);
     }
 
     /**

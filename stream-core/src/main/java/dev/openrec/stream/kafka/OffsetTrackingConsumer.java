@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.message.KafkaTimestampAndOffset;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Strings;
 import dev.openrec.stream.kafka.TopicConsumer.OffsetRange;
@@ -52,10 +51,12 @@ public final class OffsetTrackingConsumer {
         /**
          * Whether the stream must skip this message and rely on history's copy. A message without a time of its own is
          * ordered by its Kafka timestamp. A second reading could raise that timestamp, and the message would then win
-         * over a delete that followed it.
+         * over a delete that followed it. A mapping may have changed since the first reading.
          */
         public boolean isLeftToHistory(Message message) {
-            return alreadyInFolder && !message.mutation().version().position().equals(KafkaTimestampAndOffset.NONE);
+            return alreadyInFolder
+                    && (record.mapped() != null
+                            || !message.mutation().version().position().isNone());
         }
     }
 
@@ -155,7 +156,7 @@ public final class OffsetTrackingConsumer {
             maxTimestamp = timestamp;
         }
         inState.put(polled.partition(), before.movedTo(polled.offset() + 1, polled.leaderEpoch(), maxTimestamp));
-        return new ConsumedRecord(polled.withTimestamp(timestamp), alreadyInFolder);
+        return new ConsumedRecord(polled.arrivedAt(timestamp, now), alreadyInFolder);
     }
 
     /** Makes the next poll return these records again. They must be the last records of the previous poll. */

@@ -41,7 +41,7 @@ public final class StartAndEndOffsetFetcher implements AutoCloseable {
     private final KafkaAddress kafka;
     private final Admin admin;
     private boolean configsDenied;
-    private boolean compacted;
+    private Set<String> compactedEventTopics = Set.of();
     private long nextConfigCheckNanos = System.nanoTime();
 
     public StartAndEndOffsetFetcher(KafkaAddress kafka) {
@@ -57,7 +57,7 @@ public final class StartAndEndOffsetFetcher implements AutoCloseable {
 
     /** Returns the ranges of all configured topics. */
     public List<TopicConsumer.OffsetRange> all() {
-        return of(kafka.topics().values());
+        return of(kafka.topics().stream().map(SourceTopic::name).toList());
     }
 
     /** Fails if a topic does not exist. */
@@ -77,9 +77,12 @@ public final class StartAndEndOffsetFetcher implements AutoCloseable {
         // then always means an open transaction.
         await(highWatermarks.all(), null);
         ListOffsetsResult ends = offsets(topicIds.keySet(), OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
-        String eventTopic = kafka.topics().get(EntityType.EVENT);
-        if (eventTopic != null && topics.contains(eventTopic) && System.nanoTime() - nextConfigCheckNanos >= 0) {
-            compacted = isCompacted(eventTopic);
+        if (System.nanoTime() - nextConfigCheckNanos >= 0) {
+            compactedEventTopics = kafka.topics().stream()
+                    .filter(topic -> topic.type() == EntityType.EVENT && topics.contains(topic.name()))
+                    .map(SourceTopic::name)
+                    .filter(this::isCompacted)
+                    .collect(Collectors.toSet());
             nextConfigCheckNanos = System.nanoTime() + CONFIG_CHECK_INTERVAL.toNanos();
         }
         List<TopicConsumer.OffsetRange> ranges = new ArrayList<>();
@@ -93,7 +96,7 @@ public final class StartAndEndOffsetFetcher implements AutoCloseable {
                     end,
                     Math.max(end, latest.offset()),
                     latest.leaderEpoch().orElse(null),
-                    compacted && partition.topic().equals(eventTopic)));
+                    compactedEventTopics.contains(partition.topic())));
         });
         return ranges;
     }

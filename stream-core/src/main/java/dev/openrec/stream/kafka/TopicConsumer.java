@@ -5,6 +5,7 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.KafkaMessageDecoder;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
+import dev.openrec.history.folder.RejectedRecord;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -21,7 +22,7 @@ public interface TopicConsumer extends AutoCloseable {
      * @param end the last stable offset, at which reading stops while a transaction is open
      * @param highWatermark the offset after the last record, whether or not its transaction is committed
      * @param leaderEpoch the current leader epoch; null if the broker reports none
-     * @param compactsEvents whether the partition belongs to the event topic and that topic uses log compaction
+     * @param compactsEvents whether the partition belongs to an event topic that uses log compaction
      */
     record OffsetRange(
             KafkaPartition partition,
@@ -37,23 +38,48 @@ public interface TopicConsumer extends AutoCloseable {
         }
     }
 
-    /** A Kafka record, without the key and headers, which the stream does not use. */
+    /** A Kafka record. {@code mapped} is null if its topic holds openrec's own messages. */
     record TopicRecord(
             KafkaPartition partition,
             long offset,
             @Nullable Integer leaderEpoch,
             EntityType type,
             long timestampMillis,
-            byte @Nullable [] value) {
-        /** Returns the record as the message that will be stored in history. */
-        public Message decode(Instant now) throws RejectionException {
-            return KafkaMessageDecoder.decode(value, type, timestampMillis, offset, now);
+            byte @Nullable [] value,
+            @Nullable MappedInput mapped) {
+        /** Returns the messages that will be stored in history. There are none if a mapping filters the record. */
+        public List<Message> decode(Instant now) throws RejectionException {
+            return mapped == null
+                    ? List.of(KafkaMessageDecoder.decode(value, type, timestampMillis, offset, now))
+                    : mapped.decode(this, now);
         }
 
-        TopicRecord withTimestamp(long millis) {
-            return millis == timestampMillis
+        public RejectedRecord rejectedFor(RejectionException rejection) {
+            return RejectedRecord.inTopic(
+                    partition.topic(),
+                    partition.number(),
+                    offset,
+                    value,
+                    mapped == null ? null : mapped.sourceOf(this).metadata(),
+                    rejection,
+                    type);
+        }
+
+        /** Must be called for the records of a partition in their order. Afterwards, they may be decoded in any order. */
+        TopicRecord arrivedAt(long millis, Instant now) {
+            TopicRecord dated = millis == timestampMillis
                     ? this
-                    : new TopicRecord(partition, offset, leaderEpoch, type, millis, value);
+                    : new TopicRecord(partition, offset, leaderEpoch, type, millis, value, mapped);
+            return mapped == null
+                    ? dated
+                    : new TopicRecord(
+                            partition,
+                            offset,
+                            leaderEpoch,
+                            type,
+                            millis,
+                            value,
+                            mapped.decodedIfOrderMatters(dated, now));
         }
     }
 
@@ -83,7 +109,7 @@ public interface TopicConsumer extends AutoCloseable {
     /** Makes later polls read these partitions, from these offsets. */
     void assign(Collection<PartitionOffset> offsets);
 
-    /** Throws {@link OutageException} if an assigned offset is outside its partition's range. */
+    /** Throws {@link OutageException} if an assigned offset is outside its partition's range, or if a record's schema cannot be fetched. */
     PollResult poll(Duration timeout);
 
     /** Commits the consumer group's offsets for tools that monitor lag. The stream never reads them back. */

@@ -46,6 +46,7 @@ public final class StreamMetrics {
      */
     public enum Counter {
         RECORDS,
+        FILTERED,
         LATE_EVENTS,
         HISTORY_LINES_READ,
         HISTORY_JUNK,

@@ -13,6 +13,7 @@ import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.history.files.TextLine;
 import dev.openrec.stream.kafka.KafkaAddress;
+import dev.openrec.stream.kafka.SourceTopic;
 import dev.openrec.stream.kafka.StartAndEndOffsetFetcher;
 import java.time.Clock;
 import java.time.Duration;
@@ -166,13 +167,14 @@ public final class KafkaReplayJob {
         }
     }
 
+    /** Returns the first topic that takes openrec's own messages. */
     private String topicOf(EntityType type) {
-        String topic = request.kafka().topics().get(type);
-        if (topic == null) {
-            throw new UsageException(
-                    "Nothing was sent: there are " + type + " messages, and kafka." + type + ".topic is empty.");
-        }
-        return topic;
+        return request.kafka().topics().stream()
+                .filter(topic -> topic.type() == type && topic.mapping() == null)
+                .map(SourceTopic::name)
+                .findFirst()
+                .orElseThrow(() -> new UsageException("Nothing was sent: there are " + type + " messages, and kafka."
+                        + type + ".topic is empty or names only topics with a mapping."));
     }
 
     private void throttle(long startNanos) {

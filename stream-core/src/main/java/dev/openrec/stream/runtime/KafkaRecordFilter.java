@@ -13,7 +13,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** Decides for every engine which polled records to process, and counts the late and the rejected ones. */
+/** Decides for every engine which polled records to process, and counts the late, the filtered and the rejected ones. */
 public final class KafkaRecordFilter {
     private final StreamContext context;
     private final Map<KafkaPartition, Long> newestEventTimes = new HashMap<>();
@@ -43,6 +43,11 @@ public final class KafkaRecordFilter {
         return true;
     }
 
+    /** Counts a record for which its mapping gives no message. */
+    public void countFiltered(ConsumedRecord consumed) {
+        context.metrics().add(Counter.FILTERED, consumed.alreadyInFolder() ? 0 : 1);
+    }
+
     /** Returns the rejected record to store, unless the data folder has it. Logs the first of each reason. */
     public Optional<RejectedRecord> reject(ConsumedRecord consumed, RejectionException rejection) {
         if (consumed.alreadyInFolder()) {
@@ -55,7 +60,6 @@ public final class KafkaRecordFilter {
                     .warn("Rejected " + partition + " offset " + record.offset() + " as " + rejection.reason() + ": "
                             + rejection.detail() + ". More of this kind are only counted.");
         }
-        return Optional.of(RejectedRecord.inTopic(
-                partition.topic(), partition.number(), record.offset(), record.value(), rejection, record.type()));
+        return Optional.of(record.rejectedFor(rejection));
     }
 }

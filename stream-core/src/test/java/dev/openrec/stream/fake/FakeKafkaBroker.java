@@ -46,7 +46,7 @@ public final class FakeKafkaBroker {
     public TopicConsumer.TopicRecord send(EntityType type, int number, long timestampMillis, byte[] value) {
         KafkaPartition partition = new KafkaPartition(type.toString(), number);
         TopicConsumer.TopicRecord record = new TopicConsumer.TopicRecord(
-                partition, logs.get(partition).size(), epochOf(partition), type, timestampMillis, value);
+                partition, logs.get(partition).size(), epochOf(partition), type, timestampMillis, value, null);
         logs.get(partition).add(record);
         return record;
     }

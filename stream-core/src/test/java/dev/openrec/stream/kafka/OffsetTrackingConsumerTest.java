@@ -47,9 +47,11 @@ class OffsetTrackingConsumerTest {
             Instant later = NOW.plusSeconds(7200);
             List<OffsetTrackingConsumer.ConsumedRecord> reads = readAll(consumerAfter(history), later);
 
-            assertThat(reads.get(1).isLeftToHistory(reads.get(1).record().decode(later)))
+            assertThat(reads.get(1)
+                            .isLeftToHistory(reads.get(1).record().decode(later).get(0)))
                     .isTrue();
-            assertThat(reads.get(2).isLeftToHistory(reads.get(2).record().decode(later)))
+            assertThat(reads.get(2)
+                            .isLeftToHistory(reads.get(2).record().decode(later).get(0)))
                     .isFalse();
             assertThat(reads.get(2).record().timestampMillis()).isEqualTo(MILLIS + 20);
         }

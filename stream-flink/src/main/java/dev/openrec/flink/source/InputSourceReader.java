@@ -49,6 +49,7 @@ final class InputSourceReader implements SourceReader<FlinkKeyedRecord, SourceSp
         this.context = spec.contextFor(
                 subtask.metricGroup(),
                 Counter.RECORDS,
+                Counter.FILTERED,
                 Counter.LATE_EVENTS,
                 Counter.HISTORY_LINES_READ,
                 Counter.HISTORY_JUNK);

@@ -141,10 +141,15 @@ final class SubtaskKafkaReader implements AutoCloseable {
 
         context.metrics().add(Counter.RECORDS, 1);
         try {
-            Message message = consumed.record().decode(now);
-            if (filter.accept(consumed, message, now)) {
-                output.accept(
-                        ParsedSourceRecord.encode(projection.apply(message), now, request.hbaseOutput(), priority));
+            List<Message> messages = consumed.record().decode(now);
+            if (messages.isEmpty()) {
+                filter.countFiltered(consumed);
+            }
+            for (Message message : messages) {
+                if (filter.accept(consumed, message, now)) {
+                    output.accept(
+                            ParsedSourceRecord.encode(projection.apply(message), now, request.hbaseOutput(), priority));
+                }
             }
         } catch (RejectionException rejection) {
             filter.reject(consumed, rejection).map(ParsedSourceRecord::encode).ifPresent(output);

@@ -9,10 +9,12 @@ import dev.openrec.history.folder.DataFolder;
 import dev.openrec.serving.hbase.HBaseAddress;
 import dev.openrec.stream.StreamJobConfig;
 import dev.openrec.stream.kafka.KafkaAddress;
+import dev.openrec.stream.kafka.SourceTopic;
 import dev.openrec.stream.runtime.StreamOptions;
 import dev.openrec.stream.state.StateContentSettings;
 import java.io.File;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 
 /** Job specs for tests that connect to no store except, at most, Redis. */
@@ -21,7 +23,12 @@ public final class TestJobSpecs {
 
     public static FlinkJobSpec of(File data, String redis, TilingPolicy.Budget tiling) {
         StreamJobConfig request = new StreamJobConfig(
-                new KafkaAddress("127.0.0.1:1", Map.of(EntityType.EVENT, "event"), "group", Map.of()),
+                new KafkaAddress(
+                        "127.0.0.1:1",
+                        List.of(new SourceTopic("event", EntityType.EVENT, null)),
+                        "group",
+                        Map.of(),
+                        null),
                 RedisAddress.parse(redis),
                 new HBaseAddress("127.0.0.1:1", "/hbase", "t"),
                 new DataFolder(FileLocation.of(data)),

@@ -13,15 +13,16 @@ import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.SslOptions;
 import redis.clients.jedis.SslVerifyMode;
 
 /**
- * The TLS settings for Redis. They hold the contents of the certificate files, so Spark's executors need no copy
+ * The TLS settings for a connection to Redis or to a schema registry. They hold the contents of the certificate files, so Spark's executors need no copy
  * of the files.
  */
-public final class RedisTlsConfig implements Serializable {
+public final class ClientTlsConfig implements Serializable {
     private static final String STORE_TYPE = "PKCS12";
     private static final String TRUST_PASSWORD = "unneeded";
 
@@ -32,14 +33,14 @@ public final class RedisTlsConfig implements Serializable {
         NONE
     }
 
-    public static final RedisTlsConfig DEFAULT = new RedisTlsConfig(Verification.ALL, null, null, "");
+    public static final ClientTlsConfig DEFAULT = new ClientTlsConfig(Verification.ALL, null, null, "");
 
     private final Verification verification;
     private final byte @Nullable [] trustStore;
     private final byte @Nullable [] keyStore;
     private final String keyStorePassword;
 
-    private RedisTlsConfig(
+    private ClientTlsConfig(
             Verification check, byte @Nullable [] trusted, byte @Nullable [] identity, String identityPassword) {
         this.verification = check;
         this.trustStore = trusted;
@@ -47,12 +48,12 @@ public final class RedisTlsConfig implements Serializable {
         this.keyStorePassword = identityPassword;
     }
 
-    public RedisTlsConfig withVerification(Verification what) {
-        return new RedisTlsConfig(what, trustStore, keyStore, keyStorePassword);
+    public ClientTlsConfig withVerification(Verification what) {
+        return new ClientTlsConfig(what, trustStore, keyStore, keyStorePassword);
     }
 
     /** Trusts the certificates in a PEM or DER file, in place of the JVM's trust store. */
-    public RedisTlsConfig withTrustedCertificates(File certificates) {
+    public ClientTlsConfig withTrustedCertificates(File certificates) {
         try (InputStream in = Files.newInputStream(certificates.toPath())) {
             KeyStore store = KeyStore.getInstance(STORE_TYPE);
             store.load(null, null);
@@ -65,20 +66,29 @@ public final class RedisTlsConfig implements Serializable {
             }
             ByteArrayOutputStream bytes = new ByteArrayOutputStream();
             store.store(bytes, TRUST_PASSWORD.toCharArray());
-            return new RedisTlsConfig(verification, bytes.toByteArray(), keyStore, keyStorePassword);
+            return new ClientTlsConfig(verification, bytes.toByteArray(), keyStore, keyStorePassword);
         } catch (IOException | GeneralSecurityException e) {
             throw OpenrecException.because("Cannot read the certificates in " + certificates, e);
         }
     }
 
     /** Authenticates this client with the key and certificate in a PKCS #12 file. */
-    public RedisTlsConfig withClientKeystore(File file, String password) {
+    public ClientTlsConfig withClientKeystore(File file, String password) {
         try {
             byte[] bytes = Files.readAllBytes(file.toPath());
             KeyStore.getInstance(STORE_TYPE).load(new ByteArrayInputStream(bytes), password.toCharArray());
-            return new RedisTlsConfig(verification, trustStore, bytes, password);
+            return new ClientTlsConfig(verification, trustStore, bytes, password);
         } catch (IOException | GeneralSecurityException e) {
             throw OpenrecException.because("Cannot open " + file + " as a PKCS #12 file with the password given", e);
+        }
+    }
+
+    /** Returns the trusted certificates and the client's key, for a client other than Jedis. */
+    public SSLContext sslContext() {
+        try {
+            return options().createSslContext();
+        } catch (IOException | GeneralSecurityException e) {
+            throw OpenrecException.because("Cannot set up TLS", e);
         }
     }
 

@@ -1,0 +1,171 @@
+package dev.openrec.integration.ingest;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.openrec.integration.support.CommandResult;
+import dev.openrec.integration.support.InputFileBytes;
+import dev.openrec.integration.support.Sandbox;
+import dev.openrec.testkit.SharedTestData;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ImportMappingTest {
+    private static final String CLICKS =
+            "select: {user: who.id, item: sku, time: at, price: price, type: \"'click'\"}\nwhere: sku <> 'skip'";
+    private static final String RECORDS = """
+  {'who':{'id':'u'},'sku':'a','at':'Oct 14, 2019 2:20 PM','price':5}
+  {'who':{'id':'u'},'sku':'skip'}
+  {'who':{'id':'u'},'sku':'b','at':1571062800,'price':'EUR 7'}
+  {'who':{'id':'u'},'sku':'a','at':'Oct 14, 2019 2:20 PM','price':5}
+  """;
+
+    private Sandbox sandbox;
+
+    @BeforeEach
+    void newSandbox(@TempDir Path folder) {
+        sandbox = new Sandbox(folder);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"segment", "snowplow", "ga4"})
+    void theExamplesGiveAClickAndAnOrderOfTwoProducts(String source) throws IOException {
+        JsonNode summary = importExample(source);
+
+        assertThat(summary.path("filtered").asInt()).isEqualTo(1);
+        assertThat(sandbox.records("hive"))
+                .map(message -> Stream.of(
+                                "/userId",
+                                "/itemId",
+                                "/type",
+                                "/value",
+                                "/time",
+                                "/extFields/_openrecItemContext/price",
+                                "/extFields/_openrecItemContext/category",
+                                "/extFields/brand")
+                        .map(field -> message.at("/data" + field).asText())
+                        .collect(Collectors.joining(" "))
+                        .strip())
+                .containsExactlyInAnyOrder(
+                        "a-71 kettle click 1 1740823220 39.9 Kitchen Brewco",
+                        "u5 kettle buy 1 1740823560 39.9 Kitchen",
+                        "u5 mug buy 2 1740823560 6.5 Kitchen");
+        assertThat(sandbox.importedValues("eventId")).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void theDebeziumExampleRetractsACancelledAndADeletedLine() throws IOException {
+        assertThat(importExample("debezium").path("notes")).isEmpty();
+
+        assertThat(sandbox.records("hive"))
+                .map(message -> message.path("operation").asText() + " "
+                        + message.at("/data/eventId").asText() + " " + message.path("occurredAt"))
+                .containsExactlyInAnyOrder(
+                        "INSERT order-line-1 1740823560000",
+                        "INSERT order-line-2 1740823560000",
+                        "DELETE order-line-1 1740827000000",
+                        "DELETE order-line-2 1740828000000");
+    }
+
+    @Test
+    void aDryRunShowsRecordsBesideTheirMessagesAndWritesNothing() throws IOException {
+        String out = importing(RECORDS, CLICKS, "--dry-run").succeeded().out();
+
+        assertThat(out)
+                .containsSubsequence(
+                        "standard input line 1",
+                        "\"sku\":\"a\"",
+                        "Message",
+                        "\"time\":\"1571062800\"",
+                        "line 2",
+                        "Filtered",
+                        "line 3",
+                        "Rejected",
+                        "price: \"EUR 7\" is not a number",
+                        "Would import 2 events");
+        assertThat(importing(RECORDS, CLICKS, "--dry-run", "--json").json().path("preview"))
+                .hasSize(4);
+        assertThat(sandbox.data).doesNotExist();
+    }
+
+    @Test
+    void aMisspelledFieldIsNamedEvenIfFilteredRecordsHideItsFailures() throws IOException {
+        importing(RECORDS + "{'sku':'skip'}\n".repeat(1000), CLICKS.replace("who.id", "whom.id"), "--dry-run")
+                .failed(
+                        1,
+                        "no record is valid",
+                        "never found these fields: whom.id",
+                        "Rejected    user: the value is null");
+    }
+
+    @Test
+    void aRejectedRecordGoesInThroughAMendedMappingAndNothingCountsTwice() throws IOException {
+        String mended = CLICKS.replace("price: price", "price: \"REPLACE(price, 'EUR ', '')\"");
+        importing(RECORDS, CLICKS).succeeded();
+
+        importing(sandbox.run("rejected --print").succeeded().out(), mended).succeeded();
+        importing(RECORDS, mended).succeeded();
+
+        assertThat(Set.copyOf(sandbox.importedValues("eventId"))).hasSize(3);
+    }
+
+    @Test
+    void aFileWhoseRecordsAreAllFilteredIsNoFailure() throws IOException {
+        assertThat(importing("{'sku':'skip'}", CLICKS).succeeded().out()).contains("every record is filtered");
+
+        importing(RECORDS, CLICKS).succeeded();
+        assertThat(sandbox.history("event")).hasSize(2);
+    }
+
+    @Test
+    void dumpsOfChangesMayOverlap() throws IOException {
+        String mapping = "entity: user\nenvelope: debezium\nselect: {id: id}";
+        String change = "{'id':'%s','__deleted':'false','__source_ts_ms':1700000000000}\n";
+
+        importing(change.formatted("a") + change.formatted("b"), mapping).succeeded();
+        importing(change.formatted("b") + change.formatted("c"), mapping).succeeded();
+        importing("{'id':'a','__deleted':'true'}", mapping).failed(1, "occurredAt: a change in a file needs a time");
+    }
+
+    @Test
+    void mistakesAreFoundBeforeTheInputIsOpened() throws IOException {
+        sandbox.run("import no-such-file --mapping", write("select: {user: a, item: b, time: RAND()}"))
+                .failed(1, "line 1: time: RAND() is not allowed");
+        sandbox.run("import no-such-file --type click --mapping", write(CLICKS))
+                .failed(2, "--type does not apply with --mapping");
+        sandbox.run("import no-such-file --entity item --mapping", write("entity: user\nselect: {id: a}"))
+                .failed(1, "is used for items");
+    }
+
+    private JsonNode importExample(String source) {
+        Path examples = SharedTestData.projectRoot().resolve("examples/mappings");
+        JsonNode summary = sandbox.run(
+                        "import --json --mapping",
+                        examples.resolve(source + ".yaml"),
+                        examples.resolve(source + ".jsonl"))
+                .json();
+        assertThat(summary.path("rejected").asInt()).isZero();
+        return summary;
+    }
+
+    private CommandResult importing(String records, String mapping, String... options) throws IOException {
+        sandbox.input = InputFileBytes.text(records);
+        return sandbox.run(
+                "import -",
+                Stream.concat(Stream.of("--mapping", write(mapping)), Stream.of(options))
+                        .toArray());
+    }
+
+    private Path write(String mapping) throws IOException {
+        return Files.writeString(sandbox.folder.resolve("mapping.yaml"), mapping);
+    }
+}

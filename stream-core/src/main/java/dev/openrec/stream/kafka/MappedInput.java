@@ -1,0 +1,60 @@
+package dev.openrec.stream.kafka;
+
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.RejectionException;
+import dev.openrec.ingest.mapping.KafkaRecordMapper;
+import dev.openrec.ingest.mapping.KafkaSourceRecord;
+import dev.openrec.ingest.mapping.MappedMessage;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a record of a topic with a mapping needs besides its value.
+ *
+ * @param outcome the result of mapping the record, if that had to be done in the order of its partition
+ */
+public record MappedInput(
+        KafkaRecordMapper mapper,
+        byte @Nullable [] key,
+        Map<String, String> headers,
+        @Nullable Outcome outcome) {
+    /** Either messages or a rejection. */
+    public record Outcome(List<Message> messages, @Nullable RejectionException rejection) {}
+
+    List<Message> decode(TopicConsumer.TopicRecord record, Instant now) throws RejectionException {
+        if (outcome == null) {
+            return mapper.map(sourceOf(record), now).stream()
+                    .map(MappedMessage::message)
+                    .toList();
+        }
+        if (outcome.rejection() != null) {
+            throw outcome.rejection();
+        }
+        return outcome.messages();
+    }
+
+    /** Must be called for the records of a partition in their order. */
+    MappedInput decodedIfOrderMatters(TopicConsumer.TopicRecord record, Instant now) {
+        if (!mapper.needsPartitionOrder()) {
+            return this;
+        }
+        try {
+            return new MappedInput(mapper, key, headers, new Outcome(decode(record, now), null));
+        } catch (RejectionException rejection) {
+            return new MappedInput(mapper, key, headers, new Outcome(List.of(), rejection));
+        }
+    }
+
+    KafkaSourceRecord sourceOf(TopicConsumer.TopicRecord record) {
+        return new KafkaSourceRecord(
+                record.partition().topic(),
+                record.partition().number(),
+                record.offset(),
+                record.timestampMillis(),
+                key,
+                headers,
+                record.value());
+    }
+}
