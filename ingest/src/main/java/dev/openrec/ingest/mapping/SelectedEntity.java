@@ -55,6 +55,9 @@ record SelectedEntity(Mapping mapping, MappingExpression.Fields fields, Instant 
     long occurredAt() throws RejectionException {
         return named(MappingParser.OCCURRED_AT, () -> {
             String text = text(mapping.occurredAt(), "");
+            if (text.isBlank()) {
+                return 0L;
+            }
             Long version = DecimalText.whole(text);
             if (version != null
                     && version >= 0
@@ -62,7 +65,7 @@ record SelectedEntity(Mapping mapping, MappingExpression.Fields fields, Instant 
                     && mapping.times().pattern() == null) {
                 return version;
             }
-            return text.isBlank() ? 0 : mapping.times().read(text, arrival).toEpochMilli();
+            return mapping.times().read(text, arrival).toEpochMilli();
         });
     }
 

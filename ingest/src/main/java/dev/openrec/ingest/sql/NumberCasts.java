@@ -65,7 +65,10 @@ public final class NumberCasts extends RexShuttle {
     private RexNode through(SqlOperator conversion, SqlTypeName result, RexCall cast) {
         RexNode converted = builder.makeCall(
                 TextFieldTypes.nullable(builder.getTypeFactory(), result), conversion, cast.getOperands());
-        return builder.makeCast(builder.getTypeFactory().createTypeWithNullability(cast.getType(), true), converted);
+        RelDataType wanted = builder.getTypeFactory().createTypeWithNullability(cast.getType(), true);
+        // Even a cast to the same type would pad a decimal with zeros, which costs more than all the rest of an
+        // expression.
+        return wanted.equals(converted.getType()) ? converted : builder.makeCast(wanted, converted);
     }
 
     private static SqlOperator operatorOf(String method) {
