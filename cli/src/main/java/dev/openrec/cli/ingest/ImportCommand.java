@@ -225,7 +225,6 @@ public final class ImportCommand extends BaseCommand {
                 "--type",
                 "--types",
                 "--scene",
-                "--decimal",
                 "--date-order",
                 "--time-format",
                 "--null-ids");

@@ -71,7 +71,7 @@ record ImportSummaryPrinter(
         report.firstRejected().forEach(example -> text.row("", example));
         report.notes().forEach(text::note);
         report.replaced().forEach(earlier -> text.row(dryRun ? "Replaces" : "Replaced", "import " + earlier));
-        if (!dryRun) {
+        if (!dryRun && !report.imported().isEmpty()) {
             int known = report.files() - report.newFiles();
             String alreadyThere = known == 0 ? "" : "; " + number(known) + " already there";
             text.row("History", count(report.newFiles(), "new file") + alreadyThere);

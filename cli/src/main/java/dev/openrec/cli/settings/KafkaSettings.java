@@ -13,9 +13,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the settings of Kafka's topics, their mappings and the schema registry. */
 public final class KafkaSettings {
@@ -23,15 +25,14 @@ public final class KafkaSettings {
 
     private KafkaSettings() {}
 
-    /** Reads the mappings' files, but does not check them. */
+    /** Returns the address for a command that maps no records. Such a command works without the mappings' files. */
     public static Optional<KafkaAddress> address(Settings settings) {
-        return settings.find(Setting.KAFKA_SERVERS)
-                .map(brokers -> new KafkaAddress(
-                        brokers,
-                        topics(settings),
-                        settings.get(Setting.KAFKA_GROUP),
-                        settings.kafkaClient(),
-                        registry(settings).orElse(null)));
+        return address(settings, MappingFile::unread, null);
+    }
+
+    /** Also reads the mappings' files and the registry's settings. */
+    public static Optional<KafkaAddress> addressWithMappings(Settings settings) {
+        return address(settings, MappingFile::read, registry(settings).orElse(null));
     }
 
     public static Optional<SchemaRegistryAddress> registry(Settings settings) {
@@ -56,18 +57,32 @@ public final class KafkaSettings {
         });
     }
 
-    private static List<SourceTopic> topics(Settings settings) {
-        return Stream.of(
-                        topicsOf(EntityType.USER, settings, Setting.KAFKA_USER_TOPIC, Setting.KAFKA_USER_MAPPING),
-                        topicsOf(EntityType.ITEM, settings, Setting.KAFKA_ITEM_TOPIC, Setting.KAFKA_ITEM_MAPPING),
-                        topicsOf(EntityType.EVENT, settings, Setting.KAFKA_EVENT_TOPIC, Setting.KAFKA_EVENT_MAPPING))
-                .flatMap(List::stream)
-                .toList();
+    private static Optional<KafkaAddress> address(
+            Settings settings, Function<String, MappingFile> reader, @Nullable SchemaRegistryAddress registry) {
+        return settings.find(Setting.KAFKA_SERVERS)
+                .map(brokers -> new KafkaAddress(
+                        brokers,
+                        Stream.of(EntityType.USER, EntityType.ITEM, EntityType.EVENT)
+                                .flatMap(type -> topicsOf(type, settings, reader).stream())
+                                .toList(),
+                        settings.get(Setting.KAFKA_GROUP),
+                        settings.kafkaClient(),
+                        registry));
     }
 
     /** The mapping setting is one file for all the topics, or a list of {@code TOPIC=FILE}. */
     private static List<SourceTopic> topicsOf(
-            EntityType type, Settings settings, Setting<String> topics, Setting<String> mappings) {
+            EntityType type, Settings settings, Function<String, MappingFile> reader) {
+        Setting<String> topics = switch (type) {
+            case USER -> Setting.KAFKA_USER_TOPIC;
+            case ITEM -> Setting.KAFKA_ITEM_TOPIC;
+            case EVENT -> Setting.KAFKA_EVENT_TOPIC;
+        };
+        Setting<String> mappings = switch (type) {
+            case USER -> Setting.KAFKA_USER_MAPPING;
+            case ITEM -> Setting.KAFKA_ITEM_MAPPING;
+            case EVENT -> Setting.KAFKA_EVENT_MAPPING;
+        };
         List<String> names = split(settings.get(topics));
         List<String> entries = split(settings.get(mappings));
         require(entries.isEmpty() || !names.isEmpty(), mappings.key() + " is set, but " + topics.key() + " is empty.");
@@ -78,7 +93,7 @@ public final class KafkaSettings {
             require(
                     isForOneTopic || entries.size() == 1,
                     mappings.key() + " takes one FILE, or TOPIC=FILE for each topic that has a mapping.");
-            MappingFile file = MappingFile.read(isForOneTopic ? pair.group(2) : entry);
+            MappingFile file = reader.apply(isForOneTopic ? pair.group(2) : entry);
             for (String topic : isForOneTopic ? List.of(pair.group(1)) : names) {
                 require(
                         names.contains(topic),

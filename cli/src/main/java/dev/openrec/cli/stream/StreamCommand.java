@@ -5,6 +5,7 @@ import dev.openrec.catalog.hive.HivePartitionRegistrar;
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.HiveOption;
 import dev.openrec.cli.options.SharedOptionMixins;
+import dev.openrec.cli.settings.KafkaSettings;
 import dev.openrec.cli.settings.RecallSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
@@ -129,7 +130,8 @@ public final class StreamCommand extends BaseCommand {
                 overwriteSnapshots,
                 untilCaughtUp ? Duration.ofSeconds(settings.get(Setting.STREAM_PATIENCE_SECONDS)) : null,
                 Duration.ofSeconds(settings.get(Setting.OUT_OF_ORDER_SECONDS)));
-        KafkaAddress brokers = kafka.resolveRequired(settings, console());
+        kafka.resolveRequired(settings, console());
+        KafkaAddress brokers = KafkaSettings.addressWithMappings(settings).orElseThrow();
         // Compiling the mappings finds their mistakes before anything is read.
         brokers.newMappers();
         return new StreamJobConfig(

@@ -39,6 +39,11 @@ public final class EpochTime {
         return whole < SECONDS_LIMIT ? number.movePointRight(3).longValue() : toMillis(whole);
     }
 
+    /** Converts a whole {@code occurredAt} to milliseconds. */
+    public static long occurredAtMillis(long number) {
+        return occurredAtMillis(BigDecimal.valueOf(number));
+    }
+
     /** Infers the unit of an epoch time, and returns how many of that unit make a second. */
     public static long unitsPerSecond(long number) {
         if (number < MICROS_FROM) {

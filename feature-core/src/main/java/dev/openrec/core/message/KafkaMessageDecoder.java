@@ -1,7 +1,7 @@
 package dev.openrec.core.message;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.math.BigDecimal;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -34,8 +34,7 @@ public final class KafkaMessageDecoder {
 
     /** The timestamp may become a message's {@code occurredAt}, so its unit is inferred by the same rule. */
     public static KafkaTimestampAndOffset positionOf(long timestampMillis, long offset) {
-        return new KafkaTimestampAndOffset(
-                EpochTime.occurredAtMillis(BigDecimal.valueOf(Math.max(0, timestampMillis))), offset);
+        return new KafkaTimestampAndOffset(EpochTime.occurredAtMillis(Math.max(0, timestampMillis)), offset);
     }
 
     /** A record arrives at its timestamp, or {@code now} if it has no usable one. */
@@ -51,6 +50,11 @@ public final class KafkaMessageDecoder {
         ObjectNode json = Message.jsonIn(value);
         byte[] line = onOneLine(value);
         if (MessageEnvelope.isBare(json)) {
+            if (isFlattenedDelete(json)) {
+                throw new RejectionException(
+                        RejectionException.Reason.BAD_ENVELOPE,
+                        "this is Debezium's delete of a row; give the topic a mapping with envelope: debezium");
+            }
             long occurredAt = type == EntityType.EVENT ? 0 : position.timestampMillis();
             return type == EntityType.EVENT && position.isNone()
                     ? Message.bare(line, MessageEnvelope.of(json, type))
@@ -62,6 +66,12 @@ public final class KafkaMessageDecoder {
             return Message.enveloped(line, sent);
         }
         return Message.enveloped(MessageEnvelope.withPosition(line, position), sent.at(position));
+    }
+
+    /** Whether Debezium's ExtractNewRecordState transformation has marked the record as a deleted row. */
+    public static boolean isFlattenedDelete(JsonNode record) {
+        return record.path("__deleted").asText().equalsIgnoreCase("true")
+                || record.path("__op").asText().equals("d");
     }
 
     /** Replaces line breaks with spaces in a copy. A value without line breaks is returned as it is. */

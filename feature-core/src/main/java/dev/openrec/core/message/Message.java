@@ -80,7 +80,7 @@ public final class Message {
         return MessageEnvelope.isBare(json) ? bare(line, envelope) : enveloped(line, envelope);
     }
 
-    public static ObjectNode jsonIn(byte[] line) throws RejectionException {
+    static ObjectNode jsonIn(byte[] line) throws RejectionException {
         checkSize(line);
         return JsonTreeParser.parse(Strings.decode(line));
     }

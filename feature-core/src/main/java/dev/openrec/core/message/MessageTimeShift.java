@@ -3,7 +3,6 @@ package dev.openrec.core.message;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.math.BigDecimal;
 
 /**
  * Shifts the times in a message, so that old history can be replayed as if it were recent. Business times keep their
@@ -42,7 +41,7 @@ public record MessageTimeShift(long seconds, long envelopeSeconds) {
 
     private void shiftMillis(ObjectNode message, String field, long millis) {
         long moved = millis + envelopeSeconds * 1000;
-        if (millis > 0 && moved > 0 && EpochTime.occurredAtMillis(BigDecimal.valueOf(moved)) == moved) {
+        if (millis > 0 && moved > 0 && EpochTime.occurredAtMillis(moved) == moved) {
             message.put(field, moved);
         }
     }

@@ -194,4 +194,17 @@ class KafkaMessageDecoderTest {
     private static String line(Message message) {
         return new String(message.line(), UTF_8);
     }
+
+    @Test
+    void aRowThatDebeziumHasDeletedDoesNotBecomeALiveItem() {
+        for (String marker : List.of("'__deleted':'true'", "'__deleted':true", "'__op':'d'")) {
+            assertThatThrownBy(() -> KafkaMessageDecoder.decode(
+                            TestJson.quoted("{'id':'i'," + marker + "}").getBytes(UTF_8),
+                            EntityType.ITEM,
+                            0,
+                            0,
+                            Instant.EPOCH))
+                    .hasMessageContaining("envelope: debezium");
+        }
+    }
 }

@@ -1,5 +1,7 @@
 package dev.openrec.ingest.avro;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -28,7 +30,6 @@ import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes Avro's binary encoding into the tree that {@link JsonTreeParser} would make of the same record. Timestamps and dates become ISO-8601 text, decimals become numbers, and other bytes become Base64. This class is thread-safe.
@@ -38,6 +39,12 @@ import org.jspecify.annotations.Nullable;
 public record AvroJsonDecoder(Schema schema) {
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
     private static final int MAX_DECIMAL_DIGITS = 1000;
+
+    /** Debezium's type for a decimal column without a fixed scale. It has the fields {@code scale} and {@code value}. */
+    public static final String VARIABLE_SCALE_DECIMAL = "io.debezium.data.VariableScaleDecimal";
+
+    /** Debezium's type for a date, which counts the days since 1970. */
+    public static final String DEBEZIUM_DATE = "io.debezium.time.Date";
 
     /** Returns a parser that takes any schema that another program has written with, even one with an invalid name or default. */
     public static Schema.Parser newSchemaParser() {
@@ -96,7 +103,10 @@ public record AvroJsonDecoder(Schema schema) {
         JsonNode value(Schema schema, int depth) throws IOException, RejectionException {
             take(2);
             return switch (schema.getType()) {
-                case RECORD -> record(schema, depth);
+                case RECORD ->
+                    schema.getFullName().equals(VARIABLE_SCALE_DECIMAL)
+                            ? variableScaleDecimal()
+                            : record(schema, depth);
                 case ARRAY -> {
                     ArrayNode array = NODES.arrayNode();
                     forEachElement(depth, () -> array.add(value(schema.getElementType(), depth + 1)));
@@ -112,7 +122,7 @@ public record AvroJsonDecoder(Schema schema) {
                 case STRING -> NODES.textNode(string());
                 case BYTES -> binary(schema, bytes(in.readLong()));
                 case FIXED -> binary(schema, bytes(schema.getFixedSize()));
-                case INT, LONG -> whole(schema.getLogicalType(), in.readLong());
+                case INT, LONG -> whole(schema, in.readLong());
                 case FLOAT -> JsonTreeParser.number(in.readFloat());
                 case DOUBLE -> JsonTreeParser.number(in.readDouble());
                 case BOOLEAN -> NODES.booleanNode(in.readBoolean());
@@ -128,6 +138,11 @@ public record AvroJsonDecoder(Schema schema) {
                 record.set(field.name(), value(field.schema(), depth + 1));
             }
             return record;
+        }
+
+        private JsonNode variableScaleDecimal() throws IOException, RejectionException {
+            int scale = in.readInt();
+            return decimal(bytes(in.readLong()), scale);
         }
 
         private interface ElementReader {
@@ -193,14 +208,18 @@ public record AvroJsonDecoder(Schema schema) {
             return NODES.textNode(Base64.getEncoder().encodeToString(bytes));
         }
 
-        private static JsonNode whole(@Nullable LogicalType type, long number) {
-            Object time = switch (type == null ? "" : type.getName()) {
-                case "date" -> ChronoField.EPOCH_DAY.range().isValidValue(number) ? LocalDate.ofEpochDay(number) : null;
-                case "timestamp-millis", "local-timestamp-millis" -> Instant.ofEpochMilli(number);
-                case "timestamp-micros", "local-timestamp-micros" -> Instant.EPOCH.plus(number, ChronoUnit.MICROS);
-                case "timestamp-nanos", "local-timestamp-nanos" -> Instant.EPOCH.plusNanos(number);
-                default -> null;
-            };
+        private static JsonNode whole(Schema schema, long number) {
+            LogicalType type = schema.getLogicalType();
+            Object time =
+                    switch (type == null ? requireNonNullElse(schema.getProp("connect.name"), "") : type.getName()) {
+                        case "date", DEBEZIUM_DATE ->
+                            ChronoField.EPOCH_DAY.range().isValidValue(number) ? LocalDate.ofEpochDay(number) : null;
+                        case "timestamp-millis", "local-timestamp-millis" -> Instant.ofEpochMilli(number);
+                        case "timestamp-micros", "local-timestamp-micros" ->
+                            Instant.EPOCH.plus(number, ChronoUnit.MICROS);
+                        case "timestamp-nanos", "local-timestamp-nanos" -> Instant.EPOCH.plusNanos(number);
+                        default -> null;
+                    };
             return time == null ? JsonTreeParser.number(Long.toString(number)) : NODES.textNode(time.toString());
         }
     }

@@ -3,6 +3,7 @@ package dev.openrec.ingest.delimited;
 import dev.openrec.core.message.MessageSchema;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.ingest.field.ImportableField;
+import dev.openrec.ingest.field.TimeCellParser;
 import dev.openrec.ingest.input.PartitionColumns;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -111,7 +112,11 @@ record DelimitedFileLayout(
                 .map(row -> row.values().get(column));
     }
 
+    /** Without a column mapping, the first cell below the header decides. */
     boolean holdsTimes(int position) {
+        if (columns.isEmpty()) {
+            return sampleOf(position).limit(1).anyMatch(TimeCellParser::isSpelledTime);
+        }
         return columns.entrySet().stream()
                 .anyMatch(column ->
                         column.getValue() == position && column.getKey().field().shape() == MessageSchema.Shape.TIME);

@@ -3,12 +3,17 @@ package dev.openrec.ingest.delimited;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.Digests;
 import dev.openrec.core.message.EventParser;
+import dev.openrec.ingest.field.FieldPath;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Generates the id of an event row that has none: {@code <hash>-<occurrence number among identical rows>}. The hash
@@ -35,11 +40,23 @@ public final class GeneratedEventId {
     }
 
     static String hash(List<String> cells, RowImportOptions options) {
+        return hash(Stream.concat(
+                        Stream.of(requireNonNullElse(options.action(), ""), requireNonNullElse(options.scene(), "")),
+                        cells.stream())
+                .toList());
+    }
+
+    public static String hash(List<String> cells) {
         MessageDigest digest = Digests.sha256();
-        add(digest, requireNonNullElse(options.action(), ""));
-        add(digest, requireNonNullElse(options.scene(), ""));
         cells.forEach(cell -> add(digest, cell));
         return Digests.shortHex(digest);
+    }
+
+    /** Returns the cells that stand for a nested record. Neither the order of the keys nor a null matters, since writers differ in both. */
+    public static List<String> cellsOf(JsonNode record) {
+        List<String> cells = new ArrayList<>();
+        addCells(record, cells);
+        return cells;
     }
 
     public static String of(String hash, long number) {
@@ -55,5 +72,25 @@ public final class GeneratedEventId {
         byte[] bytes = text.getBytes(UTF_8);
         digest.update(ByteBuffer.allocate(Integer.BYTES).putInt(bytes.length).array());
         digest.update(bytes);
+    }
+
+    private static void addCells(JsonNode value, List<String> cells) {
+        if (value.isObject()) {
+            cells.add("{");
+            value.properties().stream()
+                    .filter(member -> !member.getValue().isNull())
+                    .sorted(Map.Entry.comparingByKey())
+                    .forEach(member -> {
+                        cells.add(member.getKey());
+                        addCells(member.getValue(), cells);
+                    });
+            cells.add("}");
+        } else if (value.isArray()) {
+            cells.add("[");
+            value.forEach(element -> addCells(element, cells));
+            cells.add("]");
+        } else {
+            cells.add("=" + requireNonNullElse(FieldPath.textOf(value), ""));
+        }
     }
 }

@@ -9,6 +9,7 @@ import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.RejectionException.Reason;
 import dev.openrec.core.message.Strings;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,19 @@ final class NumberCellParser {
     NumberCellParser(@Nullable DecimalMark declared, String separator) {
         this.declared = declared;
         this.semicolons = separator.equals(";");
+    }
+
+    /** Returns a parser that has learned from a column's first cells, or null unless most of those are numbers. */
+    static @Nullable NumberCellParser forColumn(List<String> sample, RowImportOptions options, String separator) {
+        List<String> cells = sample.stream()
+                .filter(cell -> !cell.isBlank() && !options.ids().nullWords().contains(cell))
+                .toList();
+        if (2 * cells.stream().filter(NumberCellParser::isNumber).count() < cells.size()) {
+            return null;
+        }
+        NumberCellParser parser = new NumberCellParser(options.decimalMark(), separator);
+        cells.forEach(parser::learnFrom);
+        return parser;
     }
 
     /** Remembers the file's decimal mark, if this cell can be read with only one of the two. */
@@ -60,7 +74,7 @@ final class NumberCellParser {
     }
 
     /** Whether the cell is a number with either decimal mark. */
-    static boolean isNumber(String cell) {
+    private static boolean isNumber(String cell) {
         return DecimalMark.POINT.toPlainDecimal(cell) != null || DecimalMark.COMMA.toPlainDecimal(cell) != null;
     }
 

@@ -25,6 +25,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
@@ -82,10 +83,10 @@ public final class RowToMessageConverter {
         this.sampleOf = sampleOf;
         this.numbers = new NumberCellParser(options.decimalMark(), separator);
         columns.forEach((target, column) -> {
-            if (target.place() == ImportableField.Place.EXT_MEMBER && holdsMostlyNumbers(column)) {
-                NumberCellParser parser = new NumberCellParser(options.decimalMark(), separator);
-                sampleOf.apply(column).forEach(parser::learnFrom);
-                extNumbers.put(target, parser);
+            if (target.place() == ImportableField.Place.EXT_MEMBER) {
+                Optional.ofNullable(NumberCellParser.forColumn(
+                                sampleOf.apply(column).toList(), options, separator))
+                        .ifPresent(parser -> extNumbers.put(target, parser));
             } else if (target.isAmount()) {
                 sampleOf.apply(column).forEach(numbers::learnFrom);
             }
@@ -179,13 +180,6 @@ public final class RowToMessageConverter {
         return target.isAmount() || target.field().shape() == MessageSchema.Shape.INTEGER
                 ? numbers.toPlainDecimal(cell)
                 : cell;
-    }
-
-    private boolean holdsMostlyNumbers(int column) {
-        List<String> cells = sampleOf.apply(column)
-                .filter(cell -> !cell.isBlank() && !options.ids().nullWords().contains(cell))
-                .toList();
-        return 2 * cells.stream().filter(NumberCellParser::isNumber).count() >= cells.size();
     }
 
     /**

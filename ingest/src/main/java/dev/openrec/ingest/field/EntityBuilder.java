@@ -17,7 +17,6 @@ import dev.openrec.core.message.Strings;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -66,10 +65,11 @@ public final class EntityBuilder {
                 }
             }
             case BOOLEAN -> {
-                switch (text.toLowerCase(Locale.ROOT)) {
-                    case "true", "yes", "1" -> into.put(name, true);
-                    case "false", "no", "0" -> into.put(name, false);
-                    default -> rejectOrWarn(text, name, "true or false");
+                Boolean truth = BooleanText.parse(text);
+                if (truth == null) {
+                    rejectOrWarn(text, name, "true or false");
+                } else {
+                    into.put(name, truth);
                 }
             }
             case TEXT_ARRAY -> into.set(name, tags(text));
@@ -82,13 +82,7 @@ public final class EntityBuilder {
         if (target.place() == ImportableField.Place.EXT_MEMBER) {
             parentOf(target).set(target.name().substring(MessageSchema.EXT_PREFIX.length()), value);
         } else if (target.name().equals("tags") && type == EntityType.ITEM && value.isArray()) {
-            // OpenRec's services expect an item's tags as one text.
-            data.put(
-                    "tags",
-                    StreamSupport.stream(value.spliterator(), false)
-                            .map(FieldPath::textOf)
-                            .filter(Objects::nonNull)
-                            .collect(Collectors.joining(",")));
+            data.put("tags", joinedTags(value));
         } else if (value.isArray()
                 ? target.name().equals("tags")
                 : target.name().equals("value") || target.field().shape() == MessageSchema.Shape.ANY) {
@@ -96,6 +90,14 @@ public final class EntityBuilder {
         } else {
             throw notScalar(value);
         }
+    }
+
+    /** OpenRec's services expect an item's tags as one text. */
+    public static String joinedTags(JsonNode array) {
+        return StreamSupport.stream(array.spliterator(), false)
+                .map(FieldPath::textOf)
+                .filter(Objects::nonNull)
+                .collect(Collectors.joining(","));
     }
 
     public static RejectionException notScalar(JsonNode value) {
@@ -149,7 +151,7 @@ public final class EntityBuilder {
             throw new RejectionException(
                     Reason.MISSING_FIELD,
                     Strings.quote(text) + " is read as a missing id; if it is a real id, leave it out of "
-                            + OptionNameInMessage.NULL_IDS);
+                            + OptionNameInMessage.NULL_IDS + " or a mapping's null-ids");
         }
     }
 

@@ -1,13 +1,18 @@
 package dev.openrec.ingest.field;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.message.DecimalText;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.RejectionException.Reason;
 import dev.openrec.core.message.Strings;
 import dev.openrec.core.time.DayMonthOrder;
 import dev.openrec.core.time.TimestampParser;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +32,26 @@ public record TimeCellParser(
     /** A smaller number is more likely a spreadsheet's day number, or cut short, than a time around the start of 1970. */
     private static final long SMALLEST_EPOCH_SECONDS = 10_000_000;
 
+    /** Java and Spark write an epoch time in a double this way, with all its digits. A rounded number has "E+". */
+    private static final Pattern JAVA_DOUBLE = Pattern.compile("[1-9]\\.\\d{1,20}E\\d{1,2}");
+
     private static final Instant EARLIEST_PUBLICATION = Instant.parse("1000-01-01T00:00:00Z");
+
+    /** Returns the text of a time that a record holds as a number. */
+    public static String textOfNumber(JsonNode number) {
+        String text = requireNonNull(FieldPath.textOf(number));
+        return JAVA_DOUBLE.matcher(text).matches() ? new BigDecimal(text).toPlainString() : text;
+    }
+
+    /** Whether the text is a date or a time in a recognised spelling other than an epoch number, even an ambiguous one. */
+    public static boolean isSpelledTime(String text) {
+        try {
+            TimestampParser.parse(text.strip(), null);
+            return DecimalText.parse(text) == null;
+        } catch (RejectionException e) {
+            return e.reason() == RejectionException.Reason.AMBIGUOUS_DATE && DecimalText.parse(text) == null;
+        }
+    }
 
     /** Parses the time of an event, a label or a user. */
     public Instant read(String cell, Instant now) throws RejectionException {

@@ -7,11 +7,13 @@ import dev.openrec.core.ProgressListener;
 import dev.openrec.core.message.MessageSchema;
 import dev.openrec.ingest.delimited.ColumnMapping;
 import dev.openrec.ingest.delimited.DelimitedMessageReader;
+import dev.openrec.ingest.delimited.DelimitedRecordReader;
 import dev.openrec.ingest.delimited.RowConversion;
 import dev.openrec.ingest.field.FieldPath;
 import dev.openrec.ingest.input.ImportFileReader;
 import dev.openrec.ingest.input.InputFile;
 import dev.openrec.ingest.input.InputFormat;
+import dev.openrec.ingest.input.SourceRecordReader;
 import dev.openrec.ingest.mapping.ImportMapper;
 import dev.openrec.ingest.records.JsonMessageReader;
 import dev.openrec.ingest.records.JsonRecordReader;
@@ -41,11 +43,12 @@ final class ImportReaderFactory {
     /** The file must not be empty, and the previous file must have been read. */
     ImportFileReader readerFor(InputFile file) {
         if (mapper != null) {
-            return mapper.readerFor(
-                    file + " " + file.format().unit(),
-                    SourceRecordReaders.open(file, conversion.options().separator()),
-                    conversion.now(),
-                    conversion.warnings());
+            SourceRecordReader source =
+                    SourceRecordReaders.open(file, conversion.options().separator());
+            if (source instanceof DelimitedRecordReader rows) {
+                rows.normalize(mapper::reads, conversion.options());
+            }
+            return mapper.readerFor(file + " " + file.format().unit(), source, conversion.now(), conversion.warnings());
         }
         if (file.format() == InputFormat.DELIMITED) {
             return new DelimitedMessageReader(file.lines(), conversion);

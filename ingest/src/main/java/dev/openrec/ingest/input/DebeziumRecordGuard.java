@@ -15,10 +15,17 @@ public final class DebeziumRecordGuard {
         return hasKey.test("__deleted") || hasKey.test("__op");
     }
 
+    /** Whether a record is Debezium's own envelope. That of a truncation may have neither of the rows. */
+    public static boolean isPlain(JsonNode record) {
+        return record.path("op").isTextual()
+                && (record.has("before")
+                        || record.has("after")
+                        || record.path("source").has("ts_ms"));
+    }
+
     public static void check(JsonNode record, String errorPrefix) {
-        // Kafka Connect's JSON converter wraps a record, together with its schema.
-        JsonNode change = record.has("schema") && record.has("payload") ? record.path("payload") : record;
-        if (isFlattened(change::has) || (change.has("op") && (change.has("before") || change.has("after")))) {
+        JsonNode change = ConnectJson.isWrapped(record) ? record.path("payload") : record;
+        if (isFlattened(change::has) || isPlain(change)) {
             throw refusal(errorPrefix);
         }
     }

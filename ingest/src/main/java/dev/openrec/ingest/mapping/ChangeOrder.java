@@ -1,38 +1,74 @@
 package dev.openrec.ingest.mapping;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.openrec.core.Digests;
+import java.nio.ByteBuffer;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Dates the changes of one partition or file, so that they resolve in the order in which they were written.
+ * Dates the changes of one partition or file, so that those of one row resolve in the order in which they were written.
  *
- * <p>A delete wins over any version with the same {@code occurredAt}. But a transaction that deletes a row and inserts it again gives both changes one time. So an insert that follows a delete is moved a millisecond past it, and the changes after it are moved as far as they need.
+ * <p>A delete wins over any version with the same {@code occurredAt}. But a transaction that deletes a row and inserts it again gives both changes one time. So such an insert is moved a millisecond past the delete, and the row's later changes are moved as far as they need. The changes of other rows keep their times.
  */
 final class ChangeOrder {
-    private long lastOwnMillis;
-    private long lastMillis;
-    private @Nullable String lastDeletedId;
+    private static final int MAX_ROWS = 20_000;
 
-    /** Returns the {@code occurredAt} of the next change. One that is older than its predecessor keeps its time, since it may be sent again. */
+    /** The last change of each row that was deleted lately, oldest first. Ids are hashed, since they may be long. */
+    private final Map<Long, Change> lastChanges = new LinkedHashMap<>();
+
+    /** A transaction may delete more rows than are remembered. This change stands for each row that it has made this class forget. */
+    private @Nullable Change lastForgotten;
+
+    /** {@code ownMillis} is the time that the change came with, and {@code millis} is its {@code occurredAt}. */
+    private record Change(long ownMillis, long millis, boolean deleted) {}
+
+    /** Returns the {@code occurredAt} of a change. One that is older than its row's last change keeps its time, since it has been sent again. */
     long next(long ownMillis, String id, boolean deleted) {
-        long millis = ownMillis < lastOwnMillis
-                ? ownMillis
-                : Math.max(ownMillis, lastMillis + (lastDeletedId != null && !deleted ? 1 : 0));
-        lastOwnMillis = ownMillis;
-        lastMillis = millis;
-        lastDeletedId = deleted ? id : null;
-        return millis;
+        Change last = lastChanges.isEmpty() ? null : lastChanges.get(hashOf(id));
+        if (last == null && !deleted && lastForgotten != null && lastForgotten.ownMillis() == ownMillis) {
+            last = lastForgotten;
+        }
+        if (last == null) {
+            return deleted ? remember(id, new Change(ownMillis, ownMillis, true)) : ownMillis;
+        }
+        if (ownMillis < last.ownMillis()) {
+            return ownMillis;
+        }
+        return remember(
+                id,
+                new Change(
+                        ownMillis, Math.max(ownMillis, last.millis() + (last.deleted() && !deleted ? 1 : 0)), deleted));
     }
 
-    /**
-     * Returns the {@code occurredAt} of a Kafka record with a null value, or nothing if the record only repeats the delete before it, as Debezium's tombstones do.
-     */
+    /** Returns the {@code occurredAt} of a Kafka record with a null value, or nothing if the row is deleted already. */
     OptionalLong nextTombstone(long kafkaMillis, String id) {
-        if (id.equals(lastDeletedId)) {
+        Change last = lastChanges.get(hashOf(id));
+        if (last != null && last.deleted()) {
             return OptionalLong.empty();
         }
-        lastMillis = Math.max(lastMillis, kafkaMillis);
-        lastDeletedId = id;
-        return OptionalLong.of(lastMillis);
+        // A tombstone has no time of the database's, so no later change of its row counts as older.
+        return OptionalLong.of(remember(
+                id, new Change(0, last == null ? kafkaMillis : Math.max(kafkaMillis, last.millis()), true)));
+    }
+
+    private long remember(String id, Change change) {
+        long hash = hashOf(id);
+        lastChanges.remove(hash);
+        lastChanges.put(hash, change);
+        if (lastChanges.size() > MAX_ROWS) {
+            Iterator<Change> oldest = lastChanges.values().iterator();
+            lastForgotten = oldest.next();
+            oldest.remove();
+        }
+        return change.millis();
+    }
+
+    private static long hashOf(String id) {
+        return ByteBuffer.wrap(Digests.md5().digest(id.getBytes(UTF_8))).getLong();
     }
 }

@@ -17,24 +17,28 @@ import dev.openrec.ingest.input.SourceRecordReader;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Applies one mapping to the files of one import. It keeps the first results for a dry run, and notices fields that no record has. */
 public final class ImportMapper {
     private static final int PREVIEWS = 5;
+    private static final byte[] NULL_LINE = "null".getBytes(UTF_8);
 
     private final Mapping mapping;
     private final @Nullable SchemaRegistryClient registry;
     private final long revision;
     private final List<MappingPreview> previews = new ArrayList<>();
-    private final Set<FieldPath> absentPaths;
+
+    /** Whether each path that has been looked up was ever found. */
+    private final Map<FieldPath, Boolean> found = new LinkedHashMap<>();
+
     private @Nullable KafkaRecordMapper ofRejected;
 
     /** The registry decodes the Avro records that a stream has rejected. {@code revision} is added to each {@code occurredAt}. */
@@ -42,11 +46,15 @@ public final class ImportMapper {
         this.mapping = mapping;
         this.registry = registry;
         this.revision = revision;
-        this.absentPaths = mapping.paths().collect(Collectors.toCollection(LinkedHashSet::new));
     }
 
     public EntityType type() {
         return mapping.type();
+    }
+
+    /** Whether the mapping reads the column with this name. */
+    public boolean reads(String column) {
+        return mapping.paths().anyMatch(path -> path.toString().equalsIgnoreCase(column));
     }
 
     /** Returns the first records. If none of them gives a message, the first that does comes last. */
@@ -54,9 +62,12 @@ public final class ImportMapper {
         return previews;
     }
 
-    /** Returns a note that names the fields which the mapping has not found in any record. They may be misspelled. */
+    /** Returns a note that names the fields which the mapping has looked for and never found. They may be misspelled. */
     public Optional<String> absentFieldsNote() {
-        return absentPaths.isEmpty() || previews.isEmpty() || ofRejected != null
+        List<FieldPath> absentPaths = found.keySet().stream()
+                .filter(path -> !Boolean.TRUE.equals(found.get(path)))
+                .toList();
+        return absentPaths.isEmpty()
                 ? Optional.empty()
                 : Optional.of("The mapping never found these fields: " + StringUtils.join(absentPaths, ", ") + ".");
     }
@@ -65,7 +76,14 @@ public final class ImportMapper {
     public ImportFileReader readerFor(
             String place, SourceRecordReader records, Instant now, Consumer<String> warnings) {
         return new MappingReader(
-                place, records, new RecordMapper(mapping, revision, warnings, absentPaths::remove), now);
+                place,
+                records,
+                new RecordMapper(
+                        mapping,
+                        revision,
+                        warnings,
+                        (path, value) -> found.merge(path, !value.isMissingNode(), Boolean::logicalOr)),
+                now);
     }
 
     /** A line that {@code rejected/} holds for a Kafka record is mapped as that record, with its key, headers and offset. */
@@ -114,8 +132,9 @@ public final class ImportMapper {
         @Override
         public List<ValidRecord> validate() throws RejectionException {
             try {
-                ObjectNode value = records.current();
-                Optional<KafkaSourceRecord> rejected = asRejectedKafkaRecord(value);
+                // A dump of a topic has this line for a record with a null value.
+                ObjectNode value = Arrays.equals(requireNonNull(line).bytes(), NULL_LINE) ? null : records.current();
+                Optional<KafkaSourceRecord> rejected = value == null ? Optional.empty() : asRejectedKafkaRecord(value);
                 List<MappedMessage> mapped = rejected.isPresent()
                         ? mapAgain(rejected.get(), now)
                         : mapper.map(

@@ -3,21 +3,25 @@ package dev.openrec.ingest.mapping;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.JsonTreeParser;
-import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.RejectionException.Reason;
 import dev.openrec.core.message.Strings;
+import dev.openrec.history.files.TextLine;
 import dev.openrec.ingest.avro.SchemaRegistryClient;
 import dev.openrec.ingest.field.FieldPath;
+import dev.openrec.ingest.input.ConnectJson;
+import dev.openrec.ingest.records.JsonRecordReader;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes and maps Kafka records. It is thread-safe, unless it {@linkplain #needsPartitionOrder needs the records in order}. */
@@ -63,7 +67,8 @@ public final class KafkaRecordMapper {
                 record.offset());
         List<Object> partition = needsPartitionOrder() ? List.of(record.topic(), record.partition()) : List.of();
         return byPartition
-                .computeIfAbsent(partition, absent -> new RecordMapper(mapping, revision, warning -> {}, path -> {}))
+                .computeIfAbsent(
+                        partition, absent -> new RecordMapper(mapping, revision, warning -> {}, (path, value) -> {}))
                 .map(source, now);
     }
 
@@ -74,7 +79,7 @@ public final class KafkaRecordMapper {
                         Reason.NOT_JSON,
                         "the record begins like one from a schema registry; for Avro, set format: avro in the mapping");
             }
-            return Message.jsonIn(value);
+            return JsonRecordReader.parse(new TextLine(value, 1));
         }
         JsonNode decoded = registry != null
                 ? registry.decode(value)
@@ -85,7 +90,7 @@ public final class KafkaRecordMapper {
         throw new RejectionException(Reason.WRONG_SHAPE, "the Avro value is not a record");
     }
 
-    /** A key is Avro from the registry, a JSON object or string, or else plain text. */
+    /** A key is Avro from the registry, a JSON object or string, a struct as Kafka Connect's StringConverter writes it, or else plain text. */
     private JsonNode decodeKey(byte @Nullable [] key) throws RejectionException {
         if (key == null || key.length == 0) {
             return MissingNode.getInstance();
@@ -99,11 +104,28 @@ public final class KafkaRecordMapper {
                 throw new RejectionException(
                         Reason.WRONG_SHAPE, "it is binary, and not text, JSON or Avro from the registry");
             }
+            if (text.startsWith("Struct{")) {
+                return struct(text);
+            }
             return key[0] == '{' || key[0] == '"'
-                    ? DebeziumChange.withoutConnectSchema(JsonTreeParser.parseValue(text))
+                    ? ConnectJson.payloadOf(JsonTreeParser.parseValue(text))
                     : TextNode.valueOf(text);
         } catch (RejectionException e) {
             throw e.inField("the record's key");
         }
+    }
+
+    private static ObjectNode struct(String text) throws RejectionException {
+        ObjectNode struct = JsonNodeFactory.instance.objectNode();
+        for (String member : StringUtils.splitPreserveAllTokens(
+                text.substring("Struct{".length(), Math.max("Struct{".length(), text.length() - 1)), ',')) {
+            if (!text.endsWith("}") || !member.matches("\\w+=[^={}]*")) {
+                throw new RejectionException(
+                        Reason.WRONG_SHAPE,
+                        "the fields of " + Strings.quote(text) + " cannot be told apart; write keys as JSON");
+            }
+            struct.put(StringUtils.substringBefore(member, "="), StringUtils.substringAfter(member, "="));
+        }
+        return struct;
     }
 }

@@ -8,6 +8,7 @@ import dev.openrec.ingest.field.FieldPath;
 import dev.openrec.ingest.sql.CompiledSql;
 import dev.openrec.ingest.sql.SqlFieldNames;
 import dev.openrec.ingest.sql.SqlMistakeException;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -65,10 +66,21 @@ public sealed interface MappingExpression {
         @Override
         public JsonNode evaluate(Fields fields) throws RejectionException {
             @Nullable Object[] values = new Object[paths.size()];
+            List<JsonNode> containers = new ArrayList<>(0);
             for (int i = 0; i < values.length; i++) {
-                values[i] = FieldPath.textOf(fields.get(paths.get(i)));
+                JsonNode value = fields.get(paths.get(i));
+                values[i] = FieldPath.textOf(value);
+                if (value.isContainerNode()) {
+                    containers.add(value);
+                }
             }
             String result = sql.evaluate(values);
+            // An object or array that only passes through, as in COALESCE, stays one.
+            for (JsonNode container : containers) {
+                if (container.toString().equals(result)) {
+                    return container;
+                }
+            }
             return result == null ? NullNode.instance : TextNode.valueOf(result);
         }
     }

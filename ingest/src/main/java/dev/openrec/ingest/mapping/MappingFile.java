@@ -36,6 +36,11 @@ public record MappingFile(
                                 .replaceFirst("^\uFEFF", ""));
     }
 
+    /** Stands for a mapping of which only the name is needed. It cannot be compiled. */
+    public static MappingFile unread(String name) {
+        return new MappingFile(name, new byte[0], null);
+    }
+
     /**
      * Checks the mapping, and reports all its mistakes together.
      *

@@ -8,7 +8,9 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import dev.openrec.core.message.JsonTreeParser;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.ingest.field.FieldPath;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param change the whole change record, or a missing node
  * @param exploded the path of the array, which stands for the element; null if the mapping explodes nothing
  * @param index the element's position, from 0
+ * @param found the values that all elements share. Looking one up may parse the JSON in a long string.
  */
 record RecordFields(
         SourceRecord source,
@@ -25,7 +28,9 @@ record RecordFields(
         JsonNode change,
         @Nullable FieldPath exploded,
         JsonNode element,
-        int index) implements MappingExpression.Fields {
+        int index,
+        Map<FieldPath, JsonNode> found)
+        implements MappingExpression.Fields {
     static final String KAFKA = "_kafka";
     static final List<String> KAFKA_FIELDS = List.of("key", "headers", "timestamp", "offset", "partition", "topic");
 
@@ -34,11 +39,11 @@ record RecordFields(
     private static final String INDEX = "_index";
 
     static RecordFields of(SourceRecord source, JsonNode row, JsonNode change) {
-        return new RecordFields(source, row, change, null, MissingNode.getInstance(), 0);
+        return new RecordFields(source, row, change, null, MissingNode.getInstance(), 0, new HashMap<>());
     }
 
     RecordFields withElement(FieldPath array, JsonNode value, int position) {
-        return new RecordFields(source, row, change, array, value, position);
+        return new RecordFields(source, row, change, array, value, position, found);
     }
 
     @Override
@@ -51,7 +56,7 @@ record RecordFields(
             default ->
                 exploded != null && path.startsWith(exploded)
                         ? path.from(exploded.steps().size(), element)
-                        : path.in(row);
+                        : exploded == null ? path.in(row) : found.computeIfAbsent(path, absent -> path.in(row));
         };
     }
 
@@ -61,7 +66,7 @@ record RecordFields(
             return MissingNode.getInstance();
         }
         return switch (name) {
-            case "key" -> source.key().decode();
+            case "key" -> source.key();
             case "headers" -> {
                 ObjectNode headers = JsonNodeFactory.instance.objectNode();
                 kafka.headers().forEach(headers::put);

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.core.Digests;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.message.KafkaMessageDecoder;
 import dev.openrec.core.message.KafkaTimestampAndOffset;
 import dev.openrec.core.message.Message;
@@ -19,6 +20,7 @@ import dev.openrec.ingest.delimited.GeneratedEventId;
 import dev.openrec.ingest.field.EntityBuilder;
 import dev.openrec.ingest.field.FieldPath;
 import dev.openrec.ingest.field.ImportableField;
+import dev.openrec.ingest.input.ConnectJson;
 import dev.openrec.ingest.mapping.DebeziumChange.Kind;
 import java.security.MessageDigest;
 import java.time.Instant;
@@ -27,7 +29,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies a mapping to the records of one partition or file. If the mapping {@linkplain Mapping#canDelete can delete}, it must get the records in their order. Otherwise it keeps no state, and is thread-safe.
@@ -40,12 +44,18 @@ final class RecordMapper {
     private final String idField;
     private final long revision;
     private final Consumer<String> warnings;
-    private final Consumer<FieldPath> onFound;
+    private final BiConsumer<FieldPath, JsonNode> onLookup;
+    private final boolean unwrapsConnectSchema;
     private final ChangeOrder order = new ChangeOrder();
 
-    /** {@code revision} is added to each {@code occurredAt}. {@code onFound} receives each path that has given a value. */
-    RecordMapper(Mapping mapping, long revision, Consumer<String> warnings, Consumer<FieldPath> onFound) {
-        this.onFound = onFound;
+    /** The previous record, if it was a change record that deleted its row. */
+    private @Nullable SourceRecord lastDelete;
+
+    /** {@code revision} is added to each {@code occurredAt}. {@code onLookup} receives each path that is looked up, with its value. */
+    RecordMapper(Mapping mapping, long revision, Consumer<String> warnings, BiConsumer<FieldPath, JsonNode> onLookup) {
+        this.onLookup = onLookup;
+        this.unwrapsConnectSchema =
+                mapping.paths().noneMatch(path -> path.steps().get(0).equalsIgnoreCase("payload"));
         this.mapping = mapping;
         this.idField = ImportableField.idOf(mapping.type()).name();
         this.revision = revision;
@@ -63,7 +73,10 @@ final class RecordMapper {
         if (mapping.envelope() == Mapping.Envelope.DEBEZIUM) {
             return mapChange(source, DebeziumChange.of(source.value()), arrival);
         }
-        RecordFields fields = RecordFields.of(source, source.value(), MissingNode.getInstance());
+        RecordFields fields = RecordFields.of(
+                source,
+                unwrapsConnectSchema ? ConnectJson.payloadOf(source.value()) : source.value(),
+                MissingNode.getInstance());
         return mapping.explode() == null
                 ? mapElement(fields, new HashMap<>(), arrival)
                 : mapElements(fields, mapping.explode(), arrival);
@@ -78,15 +91,10 @@ final class RecordMapper {
             return mapElement(record.withElement(path, array, 0), idCounts, arrival);
         }
         if (array.isEmpty()) {
-            try {
-                return mapElement(record.withElement(path, MissingNode.getInstance(), 0), idCounts, arrival);
-            } catch (RejectionException e) {
-                if (e.reason() == Reason.MISSING_FIELD
-                        && e.detail().startsWith(mapping.type() == EntityType.EVENT ? "item" : "id")) {
-                    return List.of();
-                }
-                throw e;
-            }
+            RecordFields withoutElement = record.withElement(path, MissingNode.getInstance(), 0);
+            return select(withoutElement, arrival).lacksItemOrId()
+                    ? List.of()
+                    : mapElement(withoutElement, idCounts, arrival);
         }
         List<MappedMessage> messages = new ArrayList<>();
         long bytes = 0;
@@ -134,6 +142,7 @@ final class RecordMapper {
     /** A row that an update makes fail {@code where} is deleted. A delete ignores {@code where}, since it may have only the row's key. */
     private List<MappedMessage> mapChange(SourceRecord source, DebeziumChange change, Instant arrival)
             throws RejectionException {
+        lastDelete = change.kind() == Kind.DELETE ? source : null;
         if (change.kind() == Kind.NOT_A_ROW) {
             return List.of();
         }
@@ -156,7 +165,8 @@ final class RecordMapper {
                     Reason.NO_VALUE,
                     "the record's value is null; null-value in the mapping can make that a delete of its key");
         }
-        if (mapping.nullValue() == Mapping.NullValue.IGNORE) {
+        // Debezium follows each delete with a null value, only so that Kafka can compact the topic.
+        if (mapping.nullValue() == Mapping.NullValue.IGNORE || (lastDelete != null && lastDelete.hasKeyOf(source))) {
             return List.of();
         }
         String id = idOfKey(source, arrival);
@@ -175,7 +185,7 @@ final class RecordMapper {
 
     /** A key that is an object takes the place of the row. Any other key is the value of the one field that {@code id} reads, or else the id itself. */
     private String idOfKey(SourceRecord source, Instant arrival) throws RejectionException {
-        JsonNode key = source.key().decode();
+        JsonNode key = source.key();
         String text = FieldPath.textOf(key);
         if (source.kafka() == null || text == null) {
             throw noId();
@@ -242,8 +252,8 @@ final class RecordMapper {
         KafkaTimestampAndOffset position = source.kafka() != null
                 ? KafkaMessageDecoder.positionOf(source.kafka().timestampMillis(), source.number())
                 : mapping.canDelete() ? new KafkaTimestampAndOffset(0, source.number()) : KafkaTimestampAndOffset.NONE;
-        Message message =
-                Message.of(new MessageEnvelope(mapping.type(), deleted, occurredAt + revision, position, data));
+        Message message = Message.of(new MessageEnvelope(
+                mapping.type(), deleted, EpochTime.occurredAtMillis(occurredAt + revision), position, data));
         message.checkNotAheadOf(arrival);
         return message;
     }
@@ -253,9 +263,7 @@ final class RecordMapper {
                 mapping,
                 path -> {
                     JsonNode value = fields.get(path);
-                    if (!value.isMissingNode()) {
-                        onFound.accept(path);
-                    }
+                    onLookup.accept(path, value);
                     return value;
                 },
                 arrival);

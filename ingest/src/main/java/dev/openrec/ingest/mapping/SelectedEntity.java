@@ -9,12 +9,15 @@ import dev.openrec.core.message.DecimalText;
 import dev.openrec.core.message.DislikeParser;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.EpochTime;
+import dev.openrec.core.message.MessageSchema;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.RejectionException.Reason;
 import dev.openrec.core.message.Strings;
+import dev.openrec.ingest.field.BooleanText;
 import dev.openrec.ingest.field.EntityBuilder;
 import dev.openrec.ingest.field.FieldPath;
 import dev.openrec.ingest.field.ImportableField;
+import dev.openrec.ingest.field.TimeCellParser;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
@@ -24,13 +27,19 @@ import org.jspecify.annotations.Nullable;
 record SelectedEntity(Mapping mapping, MappingExpression.Fields fields, Instant arrival) {
     /** As in SQL, a condition that is null does not hold. */
     boolean passesWhere() throws RejectionException {
-        return named("where", () -> switch (lowerCase(text(mapping.where(), "true"))) {
-            case "true", "1" -> true;
-            case "false", "0", "" -> false;
-            default ->
-                throw new RejectionException(
-                        Reason.BAD_VALUE, Strings.quote(text(mapping.where(), "")) + " is not true or false");
-        });
+        return named("where", () -> Boolean.TRUE.equals(BooleanText.require(text(mapping.where(), "true"))));
+    }
+
+    /** Whether the record gives an event no item, or a user or item no id. */
+    boolean lacksItemOrId() throws RejectionException {
+        MappingExpression subject = mapping.type() != EntityType.EVENT
+                ? mapping.id()
+                : mapping.select().stream()
+                        .filter(selected -> selected.field().name().equals("itemId"))
+                        .findFirst()
+                        .orElseThrow()
+                        .expression();
+        return passesWhere() && text(subject, "").isBlank();
     }
 
     boolean isDelete() throws RejectionException {
@@ -59,13 +68,18 @@ record SelectedEntity(Mapping mapping, MappingExpression.Fields fields, Instant 
                 return 0L;
             }
             Long version = DecimalText.whole(text);
-            if (version != null
-                    && version >= 0
-                    && version < EpochTime.OCCURRED_AT_SECONDS_FROM
-                    && mapping.times().pattern() == null) {
-                return version;
+            if (mapping.times().pattern() != null) {
+                try {
+                    return mapping.times().read(text, arrival).toEpochMilli();
+                } catch (RejectionException otherSpelling) {
+                    // The pattern may be meant for the entity's own time only.
+                }
             }
-            return mapping.times().read(text, arrival).toEpochMilli();
+            return version != null && version >= 0 && version < EpochTime.OCCURRED_AT_SECONDS_FROM
+                    ? version
+                    : new TimeCellParser(mapping.times().dateOrder(), null)
+                            .read(text, arrival)
+                            .toEpochMilli();
         });
     }
 
@@ -98,6 +112,8 @@ record SelectedEntity(Mapping mapping, MappingExpression.Fields fields, Instant 
                     Reason.BAD_VALUE, "the change record lacks the value; set the table's REPLICA IDENTITY to FULL");
         } else if (value.isContainerNode()) {
             entity.setNested(field, value);
+        } else if (field.field().shape() == MessageSchema.Shape.TIME && value.isPojo()) {
+            entity.set(field, TimeCellParser.textOfNumber(value));
         } else {
             entity.set(field, field.name().equals("price") ? amount(text) : text);
         }

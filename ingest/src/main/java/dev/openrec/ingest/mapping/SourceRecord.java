@@ -1,41 +1,84 @@
 package dev.openrec.ingest.mapping;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.core.Digests;
 import dev.openrec.core.message.RejectionException;
+import dev.openrec.ingest.delimited.GeneratedEventId;
 import java.security.MessageDigest;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A decoded record from a file or a topic.
- *
- * @param value null for a Kafka record with a null value
- * @param kafka null for a record of a file
- * @param number the record's offset, or its line or number in a file
- */
-record SourceRecord(@Nullable ObjectNode value, @Nullable KafkaSourceRecord kafka, KeyDecoder key, long number) {
+/** A decoded record from a file or a topic. It is used by one thread. */
+final class SourceRecord {
     /** Decodes the key only when a mapping needs it, so that a key which no mapping reads never causes a rejection. */
     interface KeyDecoder {
         JsonNode decode() throws RejectionException;
     }
 
-    static SourceRecord inFile(ObjectNode value, long number) {
+    private final @Nullable ObjectNode value;
+    private final @Nullable KafkaSourceRecord kafka;
+    private final KeyDecoder key;
+    private final long number;
+    private byte @Nullable [] contentHash;
+
+    SourceRecord(@Nullable ObjectNode value, @Nullable KafkaSourceRecord kafka, KeyDecoder key, long number) {
+        this.value = value;
+        this.kafka = kafka;
+        this.key = key;
+        this.number = number;
+    }
+
+    static SourceRecord inFile(@Nullable ObjectNode value, long number) {
         return new SourceRecord(value, null, MissingNode::getInstance, number);
     }
 
+    /** Returns null for a Kafka record with a null value, or its line in a dump. */
+    @Nullable
+    ObjectNode value() {
+        return value;
+    }
+
+    /** Returns null for a record of a file. */
+    @Nullable
+    KafkaSourceRecord kafka() {
+        return kafka;
+    }
+
+    JsonNode key() throws RejectionException {
+        return key.decode();
+    }
+
+    /** Two records of a file have the same key, which is none. */
+    boolean hasKeyOf(SourceRecord other) {
+        return Arrays.equals(kafka == null ? null : kafka.key(), other.kafka == null ? null : other.kafka.key());
+    }
+
+    /** Returns the record's offset, or its line or number in a file. */
+    long number() {
+        return number;
+    }
+
     /**
-     * Returns a hash that is the same whenever this record is read. Equal records of a topic differ in their offsets. Equal records of a file have the same hash, and the import numbers them.
+     * Returns a hash of one element that is the same whenever this record is read. Equal records of a topic differ in their offsets. Equal records of a file have the same hash, and the import numbers them.
+     *
+     * <p>Do not change the recipe. History stores the ids that are made from it.
      */
     String hash(int element) {
-        String place = kafka == null ? "" : kafka.topic() + " " + kafka.partition() + " " + kafka.offset();
         MessageDigest digest = Digests.sha256();
-        digest.update((place + " " + element + " ").getBytes(UTF_8));
-        digest.update(
-                kafka == null || kafka.value() == null ? String.valueOf(value).getBytes(UTF_8) : kafka.value());
+        if (contentHash == null) {
+            contentHash = kafka != null && kafka.value() != null
+                    ? digest.digest(kafka.value())
+                    : GeneratedEventId.hash(GeneratedEventId.cellsOf(requireNonNull(value)))
+                            .getBytes(UTF_8);
+        }
+        String place = kafka == null ? "" : kafka.topic() + " " + kafka.partition() + " " + kafka.offset();
+        digest.update(contentHash);
+        digest.update((place + " " + element).getBytes(UTF_8));
         return Digests.shortHex(digest);
     }
 }

@@ -1,6 +1,5 @@
 package dev.openrec.ingest.records;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -13,31 +12,27 @@ import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.Strings;
 import dev.openrec.history.files.TextLine;
 import dev.openrec.ingest.delimited.ColumnMapping;
+import dev.openrec.ingest.delimited.GeneratedEventId;
 import dev.openrec.ingest.delimited.RowConversion;
 import dev.openrec.ingest.delimited.RowToMessageConverter;
+import dev.openrec.ingest.field.EntityBuilder;
 import dev.openrec.ingest.field.FieldPath;
 import dev.openrec.ingest.field.ImportableField;
+import dev.openrec.ingest.field.TimeCellParser;
 import dev.openrec.ingest.input.DebeziumRecordGuard;
 import dev.openrec.ingest.input.ImportFileReader;
 import dev.openrec.ingest.input.ImportFileReader.ValidRecord;
 import dev.openrec.ingest.input.InputFile;
-import java.math.BigDecimal;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Converts nested records to messages, by the rules for the rows of a delimited file. */
 public final class RecordMessageReader implements ImportFileReader {
     private static final Set<String> MAY_HOLD_JSON = Set.of("tags", "value", "content", MessageSchema.EXT_FIELDS);
-
-    /** Java and Spark write an epoch time in a double this way, with all its digits. A rounded number has "E+". */
-    private static final Pattern JAVA_DOUBLE = Pattern.compile("[1-9]\\.\\d{1,20}E\\d{1,2}");
 
     private final InputFile file;
     private final JsonRecordReader records;
@@ -143,14 +138,10 @@ public final class RecordMessageReader implements ImportFileReader {
             if (value.isArray()
                     && target.name().equals("tags")
                     && target.field().shape() == MessageSchema.Shape.TEXT) {
-                // An item's tags are one text.
-                List<String> tags = new ArrayList<>();
-                value.forEach(tag -> Stream.ofNullable(FieldPath.textOf(tag)).forEach(tags::add));
-                return String.join(",", tags);
+                return EntityBuilder.joinedTags(value);
             }
             if (target.field().shape() == MessageSchema.Shape.TIME && value.isPojo()) {
-                String number = requireNonNull(FieldPath.textOf(value));
-                return JAVA_DOUBLE.matcher(number).matches() ? new BigDecimal(number).toPlainString() : number;
+                return TimeCellParser.textOfNumber(value);
             }
             boolean mayHoldJson =
                     target.place() == ImportableField.Place.EXT_MEMBER || MAY_HOLD_JSON.contains(target.name());
@@ -162,20 +153,10 @@ public final class RecordMessageReader implements ImportFileReader {
             return columns.valueOf(column, record).isPojo();
         }
 
-        /** Neither the order of the keys nor a null matters, since writers differ in both. */
         @Override
         public List<String> hashedCells() {
-            Map<String, JsonNode> sorted = new TreeMap<>();
-            record.properties().forEach(member -> sorted.put(member.getKey(), member.getValue()));
-            List<String> cells = new ArrayList<>();
-            sorted.forEach((key, value) -> {
-                String text = FieldPath.textOf(value);
-                if (text != null && !unusedPartitionColumns.contains(key)) {
-                    cells.add(key);
-                    cells.add(text);
-                }
-            });
-            return cells;
+            return GeneratedEventId.cellsOf(
+                    record.objectNode().<ObjectNode>setAll(record).remove(unusedPartitionColumns));
         }
     }
 }

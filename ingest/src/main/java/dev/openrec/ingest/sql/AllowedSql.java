@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlCharStringLiteral;
 import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlKind;
@@ -54,6 +55,9 @@ final class AllowedSql {
             .sorted()
             .toList();
 
+    /** CHAR is left out, because it cuts or pads text to a length of one by default. */
+    private static final List<String> TYPES = List.of("VARCHAR", "BOOLEAN", "INTEGER", "BIGINT", "DECIMAL", "DOUBLE");
+
     private static final Pattern NOT_REPEATABLE =
             Pattern.compile("NOW|RAND.*|.*UUID.*|CURRENT_.*|LOCALTIME.*|GETDATE|UNIX_TIMESTAMP");
 
@@ -85,9 +89,12 @@ final class AllowedSql {
     static void check(@Nullable SqlNode node) throws SqlMistakeException {
         if (node instanceof SqlCall call) {
             checkOperator(call.getOperator());
+            checkRegularExpression(call);
         }
-        if (node instanceof SqlDataTypeSpec type && !type.getTypeName().isSimple()) {
-            throw new SqlMistakeException("there is no type " + type);
+        if (node instanceof SqlDataTypeSpec type
+                && !TYPES.contains(type.getTypeName().toString())) {
+            throw new SqlMistakeException(
+                    "a mapping has no type " + type.getTypeName() + ". The types are " + String.join(", ", TYPES));
         }
         List<@Nullable SqlNode> children = node instanceof SqlCall call
                 ? call.getOperandList()
@@ -115,6 +122,22 @@ final class AllowedSql {
                 && !kind.belongsTo(SqlKind.BINARY_COMPARISON)
                 && !operator.equals(SqlStdOperatorTable.CONCAT)) {
             throw new SqlMistakeException("a mapping cannot use " + name);
+        }
+    }
+
+    private static void checkRegularExpression(SqlCall call) throws SqlMistakeException {
+        String name = call.getOperator().getName();
+        if (name.matches("REGEXP_.*|.*RLIKE")
+                && call.operandCount() > 1
+                && call.operand(1) instanceof SqlCharStringLiteral literal) {
+            // The caller reports a PatternSyntaxException as a mistake too.
+            int groups = Pattern.compile(literal.getValueAs(String.class))
+                    .matcher("")
+                    .groupCount();
+            if (groups > 1 && name.equals("REGEXP_EXTRACT")) {
+                throw new SqlMistakeException(
+                        "the pattern of REGEXP_EXTRACT may have only one group; write the others as (?:...)");
+            }
         }
     }
 }

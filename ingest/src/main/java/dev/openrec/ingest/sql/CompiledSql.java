@@ -62,7 +62,7 @@ public final class CompiledSql {
         RelDataTypeFactory types = TextFieldTypes.newTypeFactory();
         RexBuilder builder = new RexBuilder(types);
         RelDataType text = TextFieldTypes.nullable(types, SqlTypeName.VARCHAR);
-        RexNode expression = convert(parsed, paths, text, builder).accept(new NumberCasts(builder));
+        RexNode expression = convert(parsed, paths, text, builder).accept(new TextFieldRewriter(builder));
         this.paths = paths;
         this.mayBeCondition = !SqlTypeUtil.isNumeric(expression.getType());
         this.function = RexExecutorImpl.getExecutable(
@@ -78,14 +78,13 @@ public final class CompiledSql {
             SqlNode parsed = SqlParser.create(SqlFieldNames.quotePaths(sql, paths), DIALECT)
                     .parseExpression();
             AllowedSql.check(parsed);
-            return new CompiledSql(parsed, List.copyOf(paths));
+            return new CompiledSql(requireNonNull(parsed.accept(new ConditionRewriter())), List.copyOf(paths));
         } catch (SqlParseException e) {
             throw new SqlMistakeException("it is not valid SQL: " + withoutPosition(e.getMessage())
                     + (sql.contains("\"") ? ". Text goes in single quotes, and an unusual name in backticks" : ""));
         } catch (RuntimeException | AssertionError | StackOverflowError e) {
             // Calcite reports some expressions that it cannot translate with an AssertionError.
-            throw new SqlMistakeException(causeOf(e)
-                    .replace("Expected a boolean type", "a condition must compare its field, as in WHEN paid = TRUE"));
+            throw new SqlMistakeException(causeOf(e));
         }
     }
 

@@ -2,6 +2,7 @@ package dev.openrec.ingest.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.math.RoundingMode;
 import java.nio.charset.Charset;
 import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.rel.type.RelDataType;
@@ -9,7 +10,6 @@ import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeSystemImpl;
 import org.apache.calcite.sql.SqlCallBinding;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.type.SqlTypeFamily;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -49,15 +49,6 @@ final class TextFieldTypes extends TypeCoercionImpl {
         return call.getOperator().getKind().belongsTo(SqlKind.BINARY_ARITHMETIC) && textOperandsToNumbers(call);
     }
 
-    /** Two fields are ordered as numbers, since as text 10 would be less than 9. */
-    @Override
-    public boolean binaryComparisonCoercion(SqlCallBinding call) {
-        boolean orders = call.getOperator().getKind() == SqlKind.BETWEEN
-                || call.getOperator().getKind().belongsTo(SqlKind.ORDER_COMPARISON);
-        boolean hasNoLiteral = call.operands().stream().noneMatch(operand -> SqlUtil.isLiteral(operand, true));
-        return (orders && hasNoLiteral && textOperandsToNumbers(call)) || super.binaryComparisonCoercion(call);
-    }
-
     @Override
     public @Nullable RelDataType commonTypeForBinaryComparison(
             @Nullable RelDataType first, @Nullable RelDataType second) {
@@ -90,7 +81,7 @@ final class TextFieldTypes extends TypeCoercionImpl {
         return changed;
     }
 
-    /** Leaves room for the digits of several products in a row, and pads no text with spaces. */
+    /** Leaves room for the digits of several products in a row, rounds as most databases do, and pads no text with spaces. */
     private static final class WideDecimals extends RelDataTypeSystemImpl {
         @Override
         public int getDefaultPrecision(SqlTypeName type) {
@@ -110,6 +101,11 @@ final class TextFieldTypes extends TypeCoercionImpl {
         @Override
         public int getMaxScale(SqlTypeName type) {
             return type == SqlTypeName.DECIMAL ? 5 * SCALE : super.getMaxScale(type);
+        }
+
+        @Override
+        public RoundingMode roundingMode() {
+            return RoundingMode.HALF_UP;
         }
 
         @Override

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.openrec.core.message.RejectionException;
+import dev.openrec.ingest.field.FieldPath;
 import dev.openrec.testkit.TestJson;
 import java.io.ByteArrayOutputStream;
 import java.util.HexFormat;
@@ -65,5 +66,17 @@ class AvroJsonDecoderTest {
 
     private static Schema schemaOf(String json) {
         return new Schema.Parser().parse(TestJson.quoted(json));
+    }
+
+    @Test
+    void debeziumsOwnDecimalsAndDatesAreConverted() throws RejectionException {
+        Schema decimal = schemaOf(
+                "{'type':'record','name':'io.debezium.data.VariableScaleDecimal','fields':[{'name':'scale','type':'int'},{'name':'value','type':'bytes'}]}");
+        Schema date = schemaOf("{'type':'int','connect.name':'io.debezium.time.Date'}");
+
+        assertThat(FieldPath.textOf(
+                        new AvroJsonDecoder(decimal).decode(HexFormat.of().parseHex("040407cf"), 0)))
+                .isEqualTo("19.99");
+        assertThat(new AvroJsonDecoder(date).decode(new byte[] {2}, 0).asText()).isEqualTo("1970-01-02");
     }
 }

@@ -134,4 +134,42 @@ class DebeziumMappingTest {
                 .filter(winner -> !winner.mutation().version().deleted())
                 .collect(Collectors.toMap(winner -> winner.field("id"), winner -> winner.field("title")));
     }
+
+    @Test
+    void aDeleteMovesOnlyTheChangesOfItsOwnRow() throws RejectionException {
+        MappedTopic topic = new MappedTopic(ITEMS);
+        topic.send(record("plain", "d", "'id':1", 1_700_000_000_000L));
+        topic.send("{'id':2}", null);
+
+        assertThat(topic.send(record("plain", "c", "'id':3,'status':'on sale'", 1_700_000_000_000L))
+                        .get(0)
+                        .mutation()
+                        .version()
+                        .occurredAt())
+                .isEqualTo(1_700_000_000_000L);
+    }
+
+    @Test
+    void aTransactionMayDeleteAndInsertMoreRowsThanAreRemembered() throws RejectionException {
+        MappedTopic topic = new MappedTopic(ITEMS);
+        List<Message> messages = new ArrayList<>();
+        for (String op : List.of("d", "c")) {
+            for (int id = 0; id < 45_000; id++) {
+                messages.addAll(topic.send(
+                        record("plain", op, "'title':'t','status':'on sale','id':" + id, 1_700_000_000_000L)));
+            }
+        }
+
+        assertThat(liveTitles(messages)).hasSize(45_000);
+    }
+
+    @Test
+    void theTombstoneAfterADeleteIsFilteredEvenIfItsKeyGivesNoId() throws RejectionException {
+        MappedTopic topic =
+                new MappedTopic("entity: item\nenvelope: debezium\nselect:\n  id: _debezium.source.ts_ms || id");
+
+        assertThat(topic.send("{'id':1}", record("plain", "d", "'id':1", 1_700_000_000_000L)))
+                .hasSize(1);
+        assertThat(topic.send("{'id':1}", null)).isEmpty();
+    }
 }

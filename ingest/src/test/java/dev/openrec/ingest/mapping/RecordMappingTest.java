@@ -57,7 +57,8 @@ class RecordMappingTest {
   1999 | 'free' | price: "free" is not a number
   'anonymousId':'a' | 'userId':null | user: the value is null or blank
   'a' | 'undefined' | user: "undefined" is read as a missing id
-  17 | {'a':1} | item: {"a":1} is an object or array
+  'a' | {'b':1} | user: {"b":1} is an object or array
+            17 | {'a':1} | item: {"a":1} is an object or array
   2024-01-02T03 | 01/02/2024 03 | time: "01/02/2024 03:04:05.678Z" could have the day or the month first
   2024-01 | 2034-01 | over a day after the message arrived
   17 | '\\ud83d' | half of a surrogate pair
@@ -140,7 +141,13 @@ class RecordMappingTest {
     @CsvSource(
             delimiter = '|',
             quoteCharacter = '"',
-            value = {"17", "'17'", "{'sku':17}", "{'schema':{'type':'struct'},'payload':{'sku':17}}"})
+            value = {
+                "17",
+                "Struct{shop=a,sku=17}",
+                "'17'",
+                "{'sku':17}",
+                "{'schema':{'type':'struct'},'payload':{'sku':17}}"
+            })
     void aNullValueCanDeleteItsKey(String key) throws RejectionException {
         String mapping = "entity: item\nselect:\n  id: CONCAT('p', sku)\n";
         Message delete =
@@ -186,5 +193,25 @@ class RecordMappingTest {
 
     private static List<String> idsOf(List<Message> messages) {
         return messages.stream().map(message -> message.field("eventId")).toList();
+    }
+
+    @Test
+    void aTopicTakesConnectsWrapperAndNumbersThatAreNotFinite() throws RejectionException {
+        MappedTopic topic = new MappedTopic(SEGMENT);
+
+        assertThat(topic.send("{'schema':{'type':'struct'},'payload':" + VIEW + "}"))
+                .hasSize(1);
+        assertThat(topic.send(VIEW.replace("1999", "NaN")).get(0).entityJson()).doesNotContain("price");
+    }
+
+    @Test
+    void aTimeFormatDoesNotKeepOccurredAtFromBeingAnEpochTime() throws RejectionException {
+        Message message = new MappedTopic(
+                        "time-format: yyyyMMddHH\nselect: {user: u, item: i, time: t, occurredAt: _kafka.timestamp}")
+                .send("{'u':1,'i':2,'t':2020031502}")
+                .get(0);
+
+        assertThat(message.field("time")).isEqualTo("1584237600");
+        assertThat(message.mutation().version().occurredAt()).isEqualTo(MappedTopic.TIMESTAMP);
     }
 }

@@ -3,6 +3,7 @@ package dev.openrec.ingest.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.ImmutableMap;
 import dev.openrec.core.message.RejectionException;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -10,27 +11,32 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class CompiledSqlTest {
-    private static final Map<String, String> FIELDS = Map.of(
-            "p.cents",
-            "1999",
-            "price",
-            "19.99",
-            "qty",
-            "3",
-            "ten",
-            "10",
-            "event",
-            "Product Viewed",
-            "user",
-            "Ünï İ",
-            "timestamp",
-            "2024-01-02T03:04:05Z",
-            "flag",
-            "true",
-            "blank",
-            "",
-            "huge",
-            "1e99999999");
+    private static final Map<String, String> FIELDS = ImmutableMap.<String, String>builder()
+            .put("one", "1")
+            .put("epoch", "1700000000")
+            .put("na", "NA")
+            .putAll(Map.of(
+                    "p.cents",
+                    "1999",
+                    "price",
+                    "19.99",
+                    "qty",
+                    "3",
+                    "ten",
+                    "10",
+                    "event",
+                    "Product Viewed",
+                    "user",
+                    "Ünï İ",
+                    "timestamp",
+                    "2024-01-02T03:04:05Z",
+                    "flag",
+                    "true",
+                    "blank",
+                    "",
+                    "huge",
+                    "1e99999999"))
+            .build();
 
     @ParameterizedTest
     @CsvSource(delimiterString = "=>", quoteCharacter = '~', textBlock = """
@@ -48,7 +54,19 @@ class CompiledSqlTest {
   ABS(price - 20) => 0.01
   POWER(qty, 2) => 9
   CAST(price AS DECIMAL) => 19.99
-  CAST(price AS INTEGER) => 19
+  CAST(price AS INTEGER) => 20
+            CAST(price * 1.1 AS DECIMAL(10, 2)) => 21.99
+            IFNULL(missing, 1) + IF(qty > 1, price, 0) => 20.99
+            IF(flag, 'a', 'b') || IF(one = TRUE, 'c', 'd') => ac
+            SUBSTRING(event, qty - 1) || ROUND(price, one) => roduct Viewed20
+            event = 'Order' AND event > 0 => false
+            event <> 'Order' OR event > 0 OR event < 0 => true
+            missing = 'x' OR qty > 2 => true
+            missing = 'x' AND qty > 2 =>
+            epoch >= '2023-11-14' AND epoch < '2023-11-15 00:00:00' => true
+            '2024-01-02 10:00:00' > timestamp AND timestamp BETWEEN epoch AND '2025-01-01' => true
+            ten > '9' AND event < user => true
+            na / 100 =>
   CAST(price AS DOUBLE) * 2 => 39.98
   'n' || (qty + 1) => n4
   CONCAT(qty * price, '-', qty) => 59.97-3
@@ -67,7 +85,7 @@ class CompiledSqlTest {
   missing IS NULL AND flag => true
   NOT flag => false
   flag IS NOT TRUE => false
-  CASE WHEN flag IS TRUE THEN 'a' END => a
+  CASE WHEN flag THEN 'a' END => a
   event IN ('Order Completed', 'Product Viewed', 'x') => true
   event NOT IN ('Product', 'Product Viewed ') => true
   event = 'Product' => false
@@ -113,6 +131,9 @@ class CompiledSqlTest {
   LOWER(event, 2) => arguments
   CASE event WHEN 'a' THEN 'b' => not valid SQL
   CAST(timestamp AS TIMESTAMP) => timestamp
+            CAST(qty AS CHAR) => no type CHAR
+            event RLIKE '(' => Unclosed group
+            REGEXP_EXTRACT(event, '(a)(b)') => only one group
   """)
     void aMistakeIsFoundWithoutARecord(String sql, String cause) {
         assertThatThrownBy(() -> CompiledSql.compile(sql))
@@ -126,7 +147,10 @@ class CompiledSqlTest {
         "event * 2,\"Product Viewed\" is not a number",
         "huge + 1,is not a number",
         "qty / 0,zero",
-        "event > user,is not a number"
+        "event > qty,is not a number",
+        "event > timestamp,is not epoch",
+        "CAST(qty AS INT) * 1000000000,overflow",
+        "NOT event,is not true or false"
     })
     void aValueThatDoesNotSuitTheExpressionRejectsItsRecord(String sql, String cause) {
         assertThatThrownBy(() -> evaluate(sql))

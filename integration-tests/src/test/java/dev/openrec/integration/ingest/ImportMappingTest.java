@@ -103,7 +103,7 @@ class ImportMappingTest {
                 .failed(
                         1,
                         "no record is valid",
-                        "never found these fields: whom.id",
+                        "never found these fields: whom.id.",
                         "Rejected    user: the value is null");
     }
 
@@ -133,6 +133,11 @@ class ImportMappingTest {
 
         importing(change.formatted("a") + change.formatted("b"), mapping).succeeded();
         importing(change.formatted("b") + change.formatted("c"), mapping).succeeded();
+        assertThat(importing(change.formatted("c").replace("false", "true") + "null\n", mapping, "--json")
+                        .json()
+                        .path("filtered")
+                        .asInt())
+                .isOne();
         importing("{'id':'a','__deleted':'true'}", mapping).failed(1, "occurredAt: a change in a file needs a time");
     }
 
@@ -144,6 +149,40 @@ class ImportMappingTest {
                 .failed(2, "--type does not apply with --mapping");
         sandbox.run("import no-such-file --entity item --mapping", write("entity: user\nselect: {id: a}"))
                 .failed(1, "is used for items");
+    }
+
+    @Test
+    void aSpreadsheetsNumbersAndADumpsNullsAreReadAsInRows() throws IOException {
+        String mapping = "select: {user: 'COALESCE(u, a)', item: i, time: t, price: p * 2}";
+        String rows = "u;a;i;t;p\nNULL;a;x;1571062800;1.299\n\\N;a;y;1571062800;19,99\nu;a;z;1571062800;NA\n";
+
+        assertThat(importing(rows, mapping, "--dry-run").succeeded().out())
+                .contains("p: \"1.299\" could be 1.299 or 1299");
+        importing(rows, mapping, "--decimal", "comma").succeeded();
+
+        assertThat(sandbox.records("hive"))
+                .map(message -> message.at("/data/userId").asText() + " "
+                        + message.findPath("price").asText())
+                .containsExactlyInAnyOrder("a 2598", "a 39.98", "u ");
+    }
+
+    @Test
+    void aLastLineThatIsCutShortIsRejected() throws IOException {
+        assertThat(importing(
+                                "u,i,t\nu,a,2019-10-20\nu,b,2019-10-21\nu,c,2019-10-2",
+                                "select: {user: u, item: i, time: t}")
+                        .succeeded()
+                        .out())
+                .contains("Imported 2 events", "cut short");
+    }
+
+    @Test
+    void neitherTheOrderOfKeysNorANullChangesAGeneratedId() throws IOException {
+        importing("{'who':{'id':'u','x':1},'sku':'a','at':1571062800}", CLICKS).succeeded();
+        importing("{'at':1571062800,'price':null,'sku':'a','who':{'x':1,'id':'u','y':null}}", CLICKS)
+                .succeeded();
+
+        assertThat(Set.copyOf(sandbox.importedValues("eventId"))).hasSize(1);
     }
 
     private JsonNode importExample(String source) {

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,20 +37,23 @@ class MappedTopicsIT extends StreamTestBase {
         try (SchemaRegistryStandIn registry = SchemaRegistryStandIn.withTls(certificates)) {
             String jsonTopic = fixture.prefix + "event";
             String avroTopic = fixture.kafka.newTopics(2) + "event";
+            String changeTopic = fixture.kafka.newTopics(1) + "event";
             useRegistry(registry);
             fixture.sandbox.environment.putAll(Map.of(
                     "OPENREC_KAFKA_SCHEMA_REGISTRY_TLS_CA_FILE",
                     certificates.authority().toString(),
                     "OPENREC_KAFKA_EVENT_TOPIC",
-                    jsonTopic + ", " + avroTopic,
+                    jsonTopic + ", " + avroTopic + "," + changeTopic,
                     "OPENREC_KAFKA_EVENT_MAPPING",
-                    jsonTopic + "=" + write("json.yaml", SourceEvents.MAPPING) + "," + avroTopic + "="
+                    changeTopic + "=" + write("changes.yaml", "envelope: debezium\nselect: {user: u, item: i, time: t}")
+                            + "," + jsonTopic + "=" + write("json.yaml", SourceEvents.MAPPING) + "," + avroTopic + "="
                             + write("avro.yaml", SourceEvents.MAPPING.replace("json", "avro"))));
             List<Track> sent = new ArrayList<>();
 
             for (int kill = 0; kill < KILLS; kill++) {
                 String marker = fixture.redis.client().get("openrec:stream");
                 CommandProcess stream = fixture.start("--engine", engine);
+                sendChanges(changeTopic, kill, "c");
                 sent.addAll(sendToBoth(
                         jsonTopic,
                         avroTopic,
@@ -77,6 +81,7 @@ class MappedTopicsIT extends StreamTestBase {
                         SourceEvents.SCHEMA_V2,
                         sent.size()));
                 assertThat(stream.kill().err()).doesNotContain(SchemaRegistryStandIn.PASSWORD);
+                sendChanges(changeTopic, kill, "d");
             }
             fixture.catchUpOn(engine).succeeded();
 
@@ -166,6 +171,8 @@ class MappedTopicsIT extends StreamTestBase {
                 .contains("Back");
         fixture.assertServesItsHistory();
         fixture.assertVerifyIsClean();
+        Files.delete(fixture.sandbox.folder.resolve("orders.yaml"));
+        fixture.run("status").succeeded();
         fixture.run("replay", fixture.sandbox.data).failed(2, "only topics with a mapping");
     }
 
@@ -213,6 +220,16 @@ class MappedTopicsIT extends StreamTestBase {
         }
         fixture.kafka.sendRecords(records);
         return tracks;
+    }
+
+    /** Creates or deletes fifty rows. Once they are deleted, they must leave no trace in the features. */
+    private void sendChanges(String topic, int batch, String op) throws Exception {
+        String change = "{'op':'%s','after':{'u':'a1','i':1,'t':%s},'source':{'ts_ms':%s}}"
+                .formatted(op, fixture.now - 100, fixture.now * 1000);
+        fixture.kafka.sendRecords(IntStream.range(0, 50)
+                .mapToObj(row -> new ProducerRecord<>(
+                        topic, InputFileBytes.text(batch + "-" + row), InputFileBytes.text(change)))
+                .toList());
     }
 
     private void useRegistry(SchemaRegistryStandIn registry) {
