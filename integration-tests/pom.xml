@@ -35,11 +35,11 @@
 
   <build>
     <plugins>
-      <!-- These tests mostly wait for other processes. Each JVM starts servers of its own. -->
+      <!-- These tests often wait for other processes, so it takes three JVMs to keep two cores busy. Each JVM starts servers of its own. -->
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
         </configuration>
       </plugin>
     </plugins>

@@ -87,8 +87,10 @@ record ExplainPrinter(EntityMutationListing explanation) implements CommandResul
                             : " at " + Instant.ofEpochMilli(version.occurredAt()))
                     + (position.isNone()
                             ? ""
-                            : ", sent at " + Instant.ofEpochMilli(position.timestampMillis()) + " as offset "
-                                    + position.offset())
+                            : (position.timestampMillis() == 0
+                                            ? ","
+                                            : ", sent at " + Instant.ofEpochMilli(position.timestampMillis()))
+                                    + " as offset " + position.offset())
                     + ": " + why(entry, versions));
             text.line("        " + entry.file() + " line "
                     + explanation.lineNumbers().of(entry.place())

@@ -34,6 +34,7 @@ public final class InputUnpacker implements AutoCloseable {
     private static final int MAX_LAYERS = 4;
 
     private static final int MAX_MEMBERS = 100_000;
+    private static final int CHECKED_START_BYTES = 256 << 10;
 
     /** Hidden files, macOS's attributes, and the markers that Hadoop, Spark and Parquet write beside their output. */
     private static final Pattern NOT_DATA = Pattern.compile(
@@ -72,6 +73,25 @@ public final class InputUnpacker implements AutoCloseable {
                 .toList();
         whole = new InputFile(
                 source.toString(), source.pathInFolder(), consequence, counted, location, limitByLayer.get(MAX_LAYERS));
+    }
+
+    /** Decompresses the start of a file without parsing it. That refuses a decompression bomb at once, even if it consists of valid records. */
+    public static void checkExpansion(InputSource source, String consequence) {
+        if (source.location() == null) {
+            return;
+        }
+        try (InputUnpacker files = new InputUnpacker(source, InputStream.nullInputStream(), consequence)) {
+            InputFile first = Compression.of(files.whole.peek(TarConstants.DEFAULT_RCDSIZE))
+                            .isPresent()
+                    ? files.next()
+                    : null;
+            byte[] discarded = new byte[IOUtils.DEFAULT_BUFFER_SIZE];
+            while (first != null
+                    && files.counted.getCount() < CHECKED_START_BYTES
+                    && first.content().read(discarded) >= 0) {}
+        } catch (IOException e) {
+            throw OpenrecException.because(consequence + ": cannot read " + source, e);
+        }
     }
 
     /** Returns null after the last file. */

@@ -53,13 +53,14 @@ final class RecordMapper {
 
     /** {@code revision} is added to each {@code occurredAt}. {@code onLookup} receives each path that is looked up, with its value. */
     RecordMapper(Mapping mapping, long revision, Consumer<String> warnings, BiConsumer<FieldPath, JsonNode> onLookup) {
-        this.onLookup = onLookup;
-        this.unwrapsConnectSchema =
-                mapping.paths().noneMatch(path -> path.steps().get(0).equalsIgnoreCase("payload"));
+
         this.mapping = mapping;
         this.idField = ImportableField.idOf(mapping.type()).name();
         this.revision = revision;
         this.warnings = warnings;
+        this.onLookup = onLookup;
+        this.unwrapsConnectSchema =
+                mapping.paths().noneMatch(path -> path.steps().get(0).equalsIgnoreCase("payload"));
     }
 
     /** Returns no message for a record that is filtered. If any element of a record cannot be mapped, the whole record is rejected. */
@@ -197,13 +198,14 @@ final class RecordMapper {
             return GeneratedEventId.of(Digests.shortHex(digest), 1);
         }
         RecordFields ofKey = RecordFields.of(source, key, MissingNode.getInstance());
-        String id = key.isContainerNode()
-                        || expression.paths().stream()
-                                .allMatch(path -> path.steps().get(0).equals(RecordFields.KAFKA))
-                ? new SelectedEntity(mapping, ofKey, arrival).id()
-                : expression.paths().size() == 1
-                        ? new SelectedEntity(mapping, path -> key, arrival).id()
-                        : mapping.ids().read(text);
+        List<FieldPath> columns = expression.paths().stream()
+                .filter(path -> !path.steps().get(0).equals(RecordFields.KAFKA))
+                .toList();
+        MappingExpression.Fields fields =
+                path -> key.isContainerNode() || !columns.contains(path) ? ofKey.get(path) : key;
+        String id = !key.isContainerNode() && columns.size() > 1
+                ? mapping.ids().read(text)
+                : new SelectedEntity(mapping, fields, arrival).id();
         if (id == null) {
             throw new RejectionException(
                     Reason.MISSING_FIELD,

@@ -3,6 +3,7 @@ package dev.openrec.integration.datasets;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.integration.support.CommandResult;
 import dev.openrec.integration.support.InputFileBytes;
 import dev.openrec.integration.support.Sandbox;
@@ -11,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -100,6 +102,24 @@ class TrainingLabelsTest {
         sandbox.run(command, labels).failed(1, "c has other columns");
         InputFileBytes.write(labels.resolve("c"), InputFileBytes.text("{'user':'u'}"));
         sandbox.run(command, labels).failed(1, "c has another format");
+    }
+
+    @Test
+    void avroAndJsonLabelsReadLikeCsv() throws IOException {
+        String schema =
+                "{'type':'record','name':'r','fields':[{'name':'who','type':{'type':'map','values':'string'}},{'name':'item','type':'string'},{'name':'time','type':'long'}]}";
+        String[] records = {
+            "{'who':{'id':'u'},'item':'i','time':1571062800}", "{'who':{'id':'v'},'item':'j','time':1571149200}"
+        };
+        JsonNode ofCsv = run(CLEAN, "--dry-run --json").json();
+
+        for (byte[] labels : List.of(
+                InputFileBytes.avroFile("deflate", schema, records), InputFileBytes.text(Arrays.toString(records)))) {
+            sandbox.input = labels;
+            assertThat(sandbox.run("training-set --labels - --dry-run --json --columns user=who.id --to", trainingSet)
+                            .json())
+                    .isEqualTo(ofCsv);
+        }
     }
 
     @Test

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.Digests;
+import dev.openrec.integration.support.InputFileBytes;
 import dev.openrec.integration.support.Sandbox;
 import dev.openrec.testkit.TestJson;
 import java.io.IOException;
@@ -110,6 +111,15 @@ class ImportContainersTest {
         sandbox.importing(compressed("zstd", zeros), "").failed(1, "over 500 times its size");
         sandbox.importing(zip(Map.of("zeros", zeros)), "").failed(1, "over 500 times its size");
         sandbox.importing(nested, "").failed(1, "over 4 layers");
+
+        // A file of valid rows is refused before its format is even described.
+        Path rows = InputFileBytes.write(
+                sandbox.folder.resolve("rows.zst"),
+                compressed("zstd", text("user,item,time\n" + "u,i,1571062800\n".repeat(1_000_000))));
+        assertThat(sandbox.run("import", rows)
+                        .failed(1, "over 500 times its size")
+                        .err())
+                .doesNotContain("separated by");
     }
 
     @Test

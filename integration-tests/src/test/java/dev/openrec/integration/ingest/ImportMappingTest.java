@@ -133,7 +133,10 @@ class ImportMappingTest {
 
         importing(change.formatted("a") + change.formatted("b"), mapping).succeeded();
         importing(change.formatted("b") + change.formatted("c"), mapping).succeeded();
-        assertThat(importing(change.formatted("c").replace("false", "true") + "null\n", mapping, "--json")
+        assertThat(importing(
+                                change.formatted("c").replace("false", "true").replace("000}", "001}") + "null\n",
+                                mapping,
+                                "--json")
                         .json()
                         .path("filtered")
                         .asInt())
