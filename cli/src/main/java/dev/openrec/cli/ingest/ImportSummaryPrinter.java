@@ -122,7 +122,7 @@ record ImportSummaryPrinter(
             String remedy = dryRun
                     ? "add --types OLD=NEW."
                     : "import them again with --types OLD=NEW and a higher --revision (the default is 0).";
-            text.row("", "To rename an action in rows,  " + remedy);
+            text.row("", "To rename an action in rows, " + remedy);
         }
     }
 }

@@ -62,7 +62,7 @@ public final class KafkaSettings {
         return settings.find(Setting.KAFKA_SERVERS)
                 .map(brokers -> new KafkaAddress(
                         brokers,
-                        Stream.of(EntityType.USER, EntityType.ITEM, EntityType.EVENT)
+                        EntityType.ALL.stream()
                                 .flatMap(type -> topicsOf(type, settings, reader).stream())
                                 .toList(),
                         settings.get(Setting.KAFKA_GROUP),

@@ -30,4 +30,12 @@ final class KafkaOption {
         return resolve(settings, progress)
                 .orElseThrow(() -> new UsageException("Name Kafka with --kafka HOST:PORT or kafka.servers."));
     }
+
+    /** Also reads and compiles the topics' mappings, so that their mistakes are found before any record is read. */
+    KafkaAddress resolveWithMappings(Settings settings, ProgressListener progress) {
+        resolveRequired(settings, progress);
+        KafkaAddress kafka = KafkaSettings.addressWithMappings(settings).orElseThrow();
+        kafka.newMappers();
+        return kafka;
+    }
 }

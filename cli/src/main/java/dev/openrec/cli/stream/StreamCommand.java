@@ -5,7 +5,6 @@ import dev.openrec.catalog.hive.HivePartitionRegistrar;
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.HiveOption;
 import dev.openrec.cli.options.SharedOptionMixins;
-import dev.openrec.cli.settings.KafkaSettings;
 import dev.openrec.cli.settings.RecallSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
@@ -130,10 +129,7 @@ public final class StreamCommand extends BaseCommand {
                 overwriteSnapshots,
                 untilCaughtUp ? Duration.ofSeconds(settings.get(Setting.STREAM_PATIENCE_SECONDS)) : null,
                 Duration.ofSeconds(settings.get(Setting.OUT_OF_ORDER_SECONDS)));
-        kafka.resolveRequired(settings, console());
-        KafkaAddress brokers = KafkaSettings.addressWithMappings(settings).orElseThrow();
-        // Compiling the mappings finds their mistakes before anything is read.
-        brokers.newMappers();
+        KafkaAddress brokers = kafka.resolveWithMappings(settings, console());
         return new StreamJobConfig(
                 brokers, redis.resolve(settings).orElseThrow(), hbase, data(), adopt.enabled, options);
     }

@@ -126,7 +126,7 @@ public final class JsonTreeParser {
         return NODES.rawValueNode(new RawValue(text));
     }
 
-    /** Returns null's node for NaN and the infinities. */
+    /** Returns a JSON null for NaN and the infinities. */
     public static JsonNode number(double value) {
         return floatingPoint(value, Math.ulp(value));
     }

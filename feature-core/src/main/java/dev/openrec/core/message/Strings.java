@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.openrec.core.Digests;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.util.Base64;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -84,6 +85,15 @@ public final class Strings {
                     : UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
         } catch (CharacterCodingException e) {
             throw new RejectionException(RejectionException.Reason.NOT_UTF8, "not UTF-8 text; save the file as UTF-8");
+        }
+    }
+
+    /** Returns the bytes as text, or in Base64 if they are not UTF-8. */
+    public static String decodeOrBase64(byte[] bytes) {
+        try {
+            return decode(bytes);
+        } catch (RejectionException notText) {
+            return Base64.getEncoder().encodeToString(bytes);
         }
     }
 }

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.core.message.DecimalText;
 import dev.openrec.core.message.JsonTreeParser;
-import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.Strings;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -14,7 +13,6 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.JulianFields;
-import java.util.Base64;
 import java.util.function.Supplier;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.NanoTime;
@@ -166,11 +164,7 @@ final class ParquetJsonConverter {
         if (annotation instanceof UUIDLogicalTypeAnnotation || annotation instanceof IntervalLogicalTypeAnnotation) {
             return NODES.textNode(type.stringifier().stringify(bytes));
         }
-        try {
-            return NODES.textNode(Strings.decode(bytes.getBytes()));
-        } catch (RejectionException notText) {
-            return NODES.textNode(Base64.getEncoder().encodeToString(bytes.getBytes()));
-        }
+        return NODES.textNode(Strings.decodeOrBase64(bytes.getBytes()));
     }
 
     private static JsonNode decimal(String text) {

@@ -46,14 +46,14 @@ public record AvroJsonDecoder(Schema schema) {
     /** Debezium's type for a date, which counts the days since 1970. */
     public static final String DEBEZIUM_DATE = "io.debezium.time.Date";
 
-    /** Returns a parser that takes any schema that another program has written with, even one with an invalid name or default. */
+    /** Returns a parser that accepts invalid names and defaults, because other programs write data with such schemas. */
     public static Schema.Parser newSchemaParser() {
         return new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
     }
 
     /** Reads the next record. After a failure, the position of the decoder is undefined. */
     public ObjectNode read(BinaryDecoder in) throws IOException, RejectionException {
-        if (new Reading(in).value(schema, 1) instanceof ObjectNode record) {
+        if (new BoundedReader(in).value(schema, 1) instanceof ObjectNode record) {
             return record;
         }
         throw new RejectionException(Reason.WRONG_SHAPE, "the Avro value is not a record");
@@ -63,7 +63,7 @@ public record AvroJsonDecoder(Schema schema) {
     public JsonNode decode(byte[] bytes, int start) throws RejectionException {
         BinaryDecoder in = DecoderFactory.get().binaryDecoder(bytes, start, bytes.length - start, null);
         try {
-            JsonNode value = new Reading(in).value(schema, 1);
+            JsonNode value = new BoundedReader(in).value(schema, 1);
             if (!in.isEnd()) {
                 throw mismatch("bytes follow its end");
             }
@@ -89,14 +89,14 @@ public record AvroJsonDecoder(Schema schema) {
         return new RejectionException(Reason.NOT_AVRO, "the record does not fit its Avro schema: " + why);
     }
 
-    /** The reading of one record. */
-    private static final class Reading {
+    /** Reads one record, and keeps count of its size. */
+    private static final class BoundedReader {
         private final BinaryDecoder in;
 
         /** Each value counts as a few bytes, because a null or an empty record takes none in Avro but does take memory. */
         private long bytesLeft = Message.MAX_BYTES;
 
-        Reading(BinaryDecoder in) {
+        BoundedReader(BinaryDecoder in) {
             this.in = in;
         }
 

@@ -107,7 +107,7 @@ public final class SchemaRegistryClient {
             return;
         }
         JsonNode answer = get("/schemas/ids/" + id);
-        // Records that only look framed have many different ids, so the wait is not repeated for each.
+        // Records that are not Avro may claim many unknown ids, so wait and retry at most once in ten seconds.
         if (answer.isMissingNode() && System.nanoTime() - lastRetryNanos > TIMEOUT.toNanos()) {
             Sleep.sleep(RETRY_UNKNOWN_AFTER, toString());
             lastRetryNanos = System.nanoTime();

@@ -113,7 +113,7 @@ public final class RowToMessageConverter {
                             row.isTypedNumber(column.getValue()) ? cell : withPlainNumber(column.getKey(), cell));
                 }
             } catch (RejectionException e) {
-                throw new RejectionException(e.reason(), column.getKey().shortName() + ": " + e.detail());
+                throw e.inField(column.getKey().shortName());
             }
         }
         ObjectNode data = entity.data();

@@ -15,7 +15,7 @@ public final class DebeziumRecordGuard {
         return hasKey.test("__deleted") || hasKey.test("__op");
     }
 
-    /** Whether a record is Debezium's own envelope. That of a truncation may have neither of the rows. */
+    /** Whether a record is Debezium's own envelope. The envelope of a truncation may lack both {@code before} and {@code after}. */
     public static boolean isPlain(JsonNode record) {
         return record.path("op").isTextual()
                 && (record.has("before")

@@ -7,7 +7,7 @@ import org.apache.commons.io.input.ProxyInputStream;
 
 /** Stops a decompression bomb, by comparing the bytes that come out of a file with the bytes that were read of it. */
 public final class ExpansionLimit {
-    /** Real logs shrink 5 to 100 times. Even one row that is repeated without end shrinks only 350 times in gzip. */
+    /** Only a file that repeats a few rows without end shrinks this much. */
     private static final int MAX_RATIO = 500;
 
     private static final long ALWAYS_ALLOWED_BYTES = 8 << 20;

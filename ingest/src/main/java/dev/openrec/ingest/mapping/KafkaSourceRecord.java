@@ -1,9 +1,6 @@
 package dev.openrec.ingest.mapping;
 
-import dev.openrec.core.message.RejectionException;
-import dev.openrec.core.message.Strings;
 import dev.openrec.history.folder.RejectedRecord;
-import java.util.Base64;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * A Kafka record with everything that a mapping can name.
  *
  * @param timestampMillis the greatest timestamp in the partition up to this record; negative if there is none
- * @param headers the last value of each header, as {@link #textOf} gives it
+ * @param headers the last value of each header, as text, or in Base64 if it is not UTF-8
  */
 public record KafkaSourceRecord(
         String topic,
@@ -22,15 +19,6 @@ public record KafkaSourceRecord(
         byte @Nullable [] key,
         Map<String, String> headers,
         byte @Nullable [] value) {
-    /** Returns a header's value as text, or in Base64 if it is not UTF-8. */
-    public static String textOf(byte[] bytes) {
-        try {
-            return Strings.decode(bytes);
-        } catch (RejectionException notText) {
-            return Base64.getEncoder().encodeToString(bytes);
-        }
-    }
-
     /** Returns the record that a stream has rejected, or empty if the rejected record is not from a topic with a mapping. */
     static Optional<KafkaSourceRecord> of(RejectedRecord rejected) {
         RejectedRecord.KafkaMetadata kafka = rejected.kafka();

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param change the whole change record, or a missing node
  * @param exploded the path of the array, which stands for the element; null if the mapping explodes nothing
  * @param index the element's position, from 0
- * @param found the values that all elements share. Looking one up may parse the JSON in a long string.
+ * @param found caches the values outside the array, since looking one up may parse the JSON in a long string
  */
 record RecordFields(
         SourceRecord source,
@@ -53,11 +53,17 @@ record RecordFields(
             case DEBEZIUM -> path.from(1, change);
             case ELEMENT -> path.from(1, element);
             case INDEX -> number(index);
-            default ->
-                exploded != null && path.startsWith(exploded)
-                        ? path.from(exploded.steps().size(), element)
-                        : exploded == null ? path.in(row) : found.computeIfAbsent(path, absent -> path.in(row));
+            default -> ofRow(path);
         };
+    }
+
+    private JsonNode ofRow(FieldPath path) {
+        if (exploded == null) {
+            return path.in(row);
+        }
+        return path.startsWith(exploded)
+                ? path.from(exploded.steps().size(), element)
+                : found.computeIfAbsent(path, absent -> path.in(row));
     }
 
     private JsonNode ofKafka(String name) throws RejectionException {

@@ -46,7 +46,7 @@ final class RecordMapper {
     private final Consumer<String> warnings;
     private final BiConsumer<FieldPath, JsonNode> onLookup;
     private final boolean unwrapsConnectSchema;
-    private final ChangeOrder order = new ChangeOrder();
+    private final ChangeTimestampAssigner timestamps = new ChangeTimestampAssigner();
 
     /** The previous record, if it was a change record that deleted its row. */
     private @Nullable SourceRecord lastDelete;
@@ -121,7 +121,7 @@ final class RecordMapper {
     /** {@code idCounts} numbers the elements that share an id, such as their order's, so that each is an event of its own. */
     private List<MappedMessage> mapElement(RecordFields fields, Map<String, Integer> idCounts, Instant arrival)
             throws RejectionException {
-        SelectedEntity selected = select(fields, arrival);
+        MappingEvaluator selected = select(fields, arrival);
         if (!selected.passesWhere()) {
             return List.of();
         }
@@ -147,7 +147,7 @@ final class RecordMapper {
         if (change.kind() == Kind.NOT_A_ROW) {
             return List.of();
         }
-        SelectedEntity selected = select(RecordFields.of(source, change.row(), change.record()), arrival);
+        MappingEvaluator selected = select(RecordFields.of(source, change.row(), change.record()), arrival);
         boolean counts = change.kind() != Kind.DELETE && selected.passesWhere();
         if (!counts && change.kind() == Kind.CREATE) {
             return List.of();
@@ -171,7 +171,7 @@ final class RecordMapper {
             return List.of();
         }
         String id = idOfKey(source, arrival);
-        OptionalLong occurredAt = order.nextTombstone(arrival.toEpochMilli(), id);
+        OptionalLong occurredAt = timestamps.nextTombstone(arrival.toEpochMilli(), id);
         return occurredAt.isEmpty()
                 ? List.of()
                 : List.of(new MappedMessage(
@@ -205,7 +205,7 @@ final class RecordMapper {
                 path -> key.isContainerNode() || !columns.contains(path) ? ofKey.get(path) : key;
         String id = !key.isContainerNode() && columns.size() > 1
                 ? mapping.ids().read(text)
-                : new SelectedEntity(mapping, fields, arrival).id();
+                : new MappingEvaluator(mapping, fields, arrival).id();
         if (id == null) {
             throw new RejectionException(
                     Reason.MISSING_FIELD,
@@ -215,7 +215,8 @@ final class RecordMapper {
     }
 
     /** A delete has only the id. {@code changeMillis} is the time in a change record, or 0. */
-    private Message message(SourceRecord source, SelectedEntity selected, String id, boolean deleted, long changeMillis)
+    private Message message(
+            SourceRecord source, MappingEvaluator selected, String id, boolean deleted, long changeMillis)
             throws RejectionException {
         EntityBuilder entity =
                 new EntityBuilder(mapping.type(), mapping.ids(), mapping.times(), selected.arrival(), warnings);
@@ -229,7 +230,7 @@ final class RecordMapper {
             occurredAt = changeMillis != 0 ? changeMillis : defaultOccurredAt(source, entity, selected.arrival());
         }
         if (mapping.canDelete() && !isVersionedByUser) {
-            occurredAt = order.next(occurredAt, id, deleted);
+            occurredAt = timestamps.next(occurredAt, id, deleted);
         }
         return validate(source, deleted, occurredAt, entity.data(), selected.arrival());
     }
@@ -260,8 +261,8 @@ final class RecordMapper {
         return message;
     }
 
-    private SelectedEntity select(RecordFields fields, Instant arrival) {
-        return new SelectedEntity(
+    private MappingEvaluator select(RecordFields fields, Instant arrival) {
+        return new MappingEvaluator(
                 mapping,
                 path -> {
                     JsonNode value = fields.get(path);

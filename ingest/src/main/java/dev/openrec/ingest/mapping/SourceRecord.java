@@ -37,7 +37,7 @@ final class SourceRecord {
         return new SourceRecord(value, null, MissingNode::getInstance, number);
     }
 
-    /** Returns null for a Kafka record with a null value, or its line in a dump. */
+    /** Returns null for a Kafka record with a null value, and for a line {@code null} in a file. */
     @Nullable
     ObjectNode value() {
         return value;
@@ -53,7 +53,7 @@ final class SourceRecord {
         return key.decode();
     }
 
-    /** Two records of a file have the same key, which is none. */
+    /** Whether both records have the same Kafka key. Records of a file have no key, and count as having the same. */
     boolean hasKeyOf(SourceRecord other) {
         return Arrays.equals(kafka == null ? null : kafka.key(), other.kafka == null ? null : other.kafka.key());
     }

@@ -18,8 +18,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.zip.CRC32;
-import org.apache.avro.NameValidator;
-import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
@@ -53,9 +51,8 @@ final class AvroContainerReader implements SampledLines.Source {
         syncMarker = read(file, DataFileConstants.SYNC_SIZE, MAX_HEADER_BYTES);
         codec = metadata.getOrDefault(DataFileConstants.CODEC, DataFileConstants.NULL_CODEC);
         try {
-            decoder = new AvroJsonDecoder(new Schema.Parser(NameValidator.NO_VALIDATION)
-                    .setValidateDefaults(false)
-                    .parse(metadata.getOrDefault(DataFileConstants.SCHEMA, "")));
+            decoder = new AvroJsonDecoder(
+                    AvroJsonDecoder.newSchemaParser().parse(metadata.getOrDefault(DataFileConstants.SCHEMA, "")));
         } catch (RuntimeException e) {
             throw new IOException(
                     OpenrecException.because("its Avro schema is invalid", e).getMessage());

@@ -9,6 +9,7 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.testkit.TestJson;
+import dev.openrec.testkit.TestMappings;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -17,18 +18,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class RecordMappingTest {
-    private static final String SEGMENT = """
-  format: json          # or avro
-  where: event IN ('Product Viewed', 'Order Completed')
-  select:
-    id: messageId
-    user: COALESCE(userId, anonymousId)
-    item: properties.product_id
-    type: CASE event WHEN 'Product Viewed' THEN 'click' ELSE 'buy' END
-    time: sentAt
-    price: properties.price_cents / 100.0
-    ext.brand: LOWER(properties.brand)
-  """;
     private static final String VIEW =
             "{'event':'Product Viewed','messageId':'m','anonymousId':'a','sentAt':'2024-01-02T03:04:05.678Z','properties':{'product_id':17,'price_cents':1999,'brand':'ACME'}}";
     private static final String ORDERS =
@@ -36,7 +25,7 @@ class RecordMappingTest {
 
     @Test
     void aRecordBecomesAMessageThatReadsBackTheSame() throws RejectionException {
-        Message message = new MappedTopic(SEGMENT).send(VIEW).get(0);
+        Message message = new MappedTopic(TestMappings.SEGMENT).send(VIEW).get(0);
 
         assertThat(new String(message.line(), UTF_8))
                 .isEqualTo(
@@ -48,8 +37,10 @@ class RecordMappingTest {
 
     @Test
     void aConditionThatIsFalseOrNullFiltersTheRecord() throws RejectionException {
-        assertThat(new MappedTopic(SEGMENT).send("{'event':'Signed Up'}")).isEmpty();
-        assertThat(new MappedTopic(SEGMENT).send("{'type':'page'}")).isEmpty();
+        assertThat(new MappedTopic(TestMappings.SEGMENT).send("{'event':'Signed Up'}"))
+                .isEmpty();
+        assertThat(new MappedTopic(TestMappings.SEGMENT).send("{'type':'page'}"))
+                .isEmpty();
     }
 
     @ParameterizedTest
@@ -64,7 +55,7 @@ class RecordMappingTest {
   17 | '\\ud83d' | half of a surrogate pair
   """)
     void aRejectionNamesTheFieldAndTheCause(String good, String bad, String cause) {
-        assertThatThrownBy(() -> new MappedTopic(SEGMENT).send(VIEW.replace(good, bad)))
+        assertThatThrownBy(() -> new MappedTopic(TestMappings.SEGMENT).send(VIEW.replace(good, bad)))
                 .isInstanceOf(RejectionException.class)
                 .hasMessageContaining(cause);
     }
@@ -197,7 +188,7 @@ class RecordMappingTest {
 
     @Test
     void aTopicTakesConnectsWrapperAndNumbersThatAreNotFinite() throws RejectionException {
-        MappedTopic topic = new MappedTopic(SEGMENT);
+        MappedTopic topic = new MappedTopic(TestMappings.SEGMENT);
 
         assertThat(topic.send("{'schema':{'type':'struct'},'payload':" + VIEW + "}"))
                 .hasSize(1);

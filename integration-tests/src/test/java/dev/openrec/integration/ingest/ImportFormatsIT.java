@@ -10,6 +10,7 @@ import dev.openrec.integration.support.Sandbox;
 import dev.openrec.integration.support.SourceEvents;
 import dev.openrec.integration.support.SourceEvents.Track;
 import dev.openrec.testkit.RedisServer;
+import dev.openrec.testkit.TestMappings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,7 +63,7 @@ class ImportFormatsIT {
             default -> writeParquet(file);
         }
 
-        sandbox.run("import --mapping", Files.writeString(folder.resolve("mapping.yaml"), SourceEvents.MAPPING), file)
+        sandbox.run("import --mapping", Files.writeString(folder.resolve("mapping.yaml"), TestMappings.SEGMENT), file)
                 .succeeded();
         sandbox.run("rebuild --redis", redis.url()).succeeded();
 
@@ -77,7 +78,7 @@ class ImportFormatsIT {
                         "select: {user: anonymousId, item: properties.product_id, time: sentAt, type: 'click'}", file))
                 .contains("dev.openrec.ingest.mapping")
                 .doesNotContain("org.apache.calcite");
-        assertThat(classesLoadedBy(SourceEvents.MAPPING, file)).contains("org.apache.calcite");
+        assertThat(classesLoadedBy(TestMappings.SEGMENT, file)).contains("org.apache.calcite");
     }
 
     private String classesLoadedBy(String mapping, Path file) throws Exception {

@@ -12,6 +12,7 @@ import dev.openrec.integration.support.SourceEvents.Track;
 import dev.openrec.integration.support.StreamTestBase;
 import dev.openrec.testkit.SchemaRegistryStandIn;
 import dev.openrec.testkit.TestCertificates;
+import dev.openrec.testkit.TestMappings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,8 +47,8 @@ class MappedTopicsIT extends StreamTestBase {
                     jsonTopic + ", " + avroTopic + "," + changeTopic,
                     "OPENREC_KAFKA_EVENT_MAPPING",
                     changeTopic + "=" + write("changes.yaml", "envelope: debezium\nselect: {user: u, item: i, time: t}")
-                            + "," + jsonTopic + "=" + write("json.yaml", SourceEvents.MAPPING) + "," + avroTopic + "="
-                            + write("avro.yaml", SourceEvents.MAPPING.replace("json", "avro"))));
+                            + "," + jsonTopic + "=" + write("json.yaml", TestMappings.SEGMENT) + "," + avroTopic + "="
+                            + write("avro.yaml", TestMappings.SEGMENT.replace("json", "avro"))));
             List<Track> sent = new ArrayList<>();
 
             for (int kill = 0; kill < KILLS; kill++) {
@@ -184,12 +185,12 @@ class MappedTopicsIT extends StreamTestBase {
                     List.of(new ProducerRecord<>(fixture.prefix + "event", track.avro(SourceEvents.SCHEMA_V1))));
         }
         write("track.avsc", SourceEvents.SCHEMA_V1);
-        String avro = SourceEvents.MAPPING.replace("json", "avro");
+        String avro = TestMappings.SEGMENT.replace("json", "avro");
 
         fixture.catchUp("--set", "kafka.event.mapping=" + write("a.yaml", avro)).failed(2, "kafka.schema-registry.url");
         fixture.catchUp(
                         "--set",
-                        "kafka.event.mapping=" + write("b.yaml", SourceEvents.MAPPING.replace("sentAt", "NOW()")))
+                        "kafka.event.mapping=" + write("b.yaml", TestMappings.SEGMENT.replace("sentAt", "NOW()")))
                 .failed(1, "line 8: time: NOW()");
         assertThat(fixture.sandbox.data).doesNotExist();
 

@@ -22,18 +22,6 @@ import org.apache.avro.io.EncoderFactory;
 
 /** Generates a shop's events, and writes each as a source of its own would and as the message that it should become. */
 public final class SourceEvents {
-    public static final String MAPPING = """
-  format: json
-  where: event IN ('Product Viewed', 'Order Completed')
-  select:
-    id: messageId
-    user: COALESCE(userId, anonymousId)
-    item: properties.product_id
-    type: CASE event WHEN 'Product Viewed' THEN 'click' ELSE 'buy' END
-    time: sentAt
-    price: properties.price_cents / 100.0
-    ext.brand: LOWER(properties.brand)
-  """;
 
     /** The second version adds a field in the middle, and widens another. */
     public static final String SCHEMA_V1 = TestJson.quoted("""

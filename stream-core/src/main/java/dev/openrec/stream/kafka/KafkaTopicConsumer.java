@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Strings;
 import dev.openrec.ingest.mapping.KafkaRecordMapper;
-import dev.openrec.ingest.mapping.KafkaSourceRecord;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -50,7 +50,7 @@ public final class KafkaTopicConsumer implements TopicConsumer {
     /** For each assigned partition, the next offset that {@link #poll} last reported to the caller. */
     private final Map<TopicPartition, Long> reported = new HashMap<>();
 
-    /** Are compiled when the first record arrives, since some consumers only look offsets up. */
+    /** The mappings are compiled when the first record arrives, since some consumers only look offsets up. */
     private @Nullable Map<String, KafkaRecordMapper> mappers;
 
     public KafkaTopicConsumer(KafkaAddress kafka) {
@@ -209,7 +209,7 @@ public final class KafkaTopicConsumer implements TopicConsumer {
         Map<String, String> headers = new HashMap<>();
         record.headers()
                 .forEach(header -> headers.put(
-                        header.key(), header.value() == null ? "" : KafkaSourceRecord.textOf(header.value())));
+                        header.key(), header.value() == null ? "" : Strings.decodeOrBase64(header.value())));
         return new MappedInput(mapper, record.key(), headers, null);
     }
 

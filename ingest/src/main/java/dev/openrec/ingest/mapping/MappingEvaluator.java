@@ -24,7 +24,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Evaluates the expressions of a mapping for one record or element. Each rejection names the field that has caused it. */
-record SelectedEntity(Mapping mapping, MappingExpression.Fields fields, Instant arrival) {
+record MappingEvaluator(Mapping mapping, MappingExpression.Fields fields, Instant arrival) {
     /** As in SQL, a condition that is null does not hold. */
     boolean passesWhere() throws RejectionException {
         return named("where", () -> Boolean.TRUE.equals(BooleanText.require(text(mapping.where(), "true"))));
@@ -119,7 +119,7 @@ record SelectedEntity(Mapping mapping, MappingExpression.Fields fields, Instant 
         }
     }
 
-    /** Nobody reads a stream's warnings about single records, so an amount that would count as 0 rejects its record. */
+    /** Rejects an amount that is not a number. Rows only get a warning, but a stream has no summary in which to show one. */
     private String amount(String text) throws RejectionException {
         String plain = DecimalText.amount(text) != null ? text : DecimalMark.toPlainDecimalWithEither(text);
         if (plain != null && DecimalText.amount(plain) != null) {

@@ -15,13 +15,13 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A delete wins over any version with the same {@code occurredAt}. But a transaction that deletes a row and inserts it again gives both changes one time. So such an insert is moved a millisecond past the delete, and the row's later changes are moved as far as they need. The changes of other rows keep their times.
  */
-final class ChangeOrder {
+final class ChangeTimestampAssigner {
     private static final int MAX_ROWS = 20_000;
 
     /** The last change of each row that was deleted lately, oldest first. Ids are hashed, since they may be long. */
     private final Map<Long, Change> lastChanges = new LinkedHashMap<>();
 
-    /** A transaction may delete more rows than are remembered. This change stands for each row that it has made this class forget. */
+    /** A transaction may delete more rows than are remembered. The last change that was evicted then stands in for every unknown row that is inserted at the same time. */
     private @Nullable Change lastForgotten;
 
     /** {@code ownMillis} is the time that the change came with, and {@code millis} is its {@code occurredAt}. */
@@ -51,7 +51,7 @@ final class ChangeOrder {
         if (last != null && last.deleted()) {
             return OptionalLong.empty();
         }
-        // A tombstone has no time of the database's, so no later change of its row counts as older.
+        // A tombstone does not say when the database deleted the row. An own time of 0 lets any later insert win.
         return OptionalLong.of(remember(
                 id, new Change(0, last == null ? kafkaMillis : Math.max(kafkaMillis, last.millis()), true)));
     }
