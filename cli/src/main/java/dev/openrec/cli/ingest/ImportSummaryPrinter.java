@@ -34,6 +34,7 @@ record ImportSummaryPrinter(
             long records,
             long imported,
             Map<String, Long> importedByEntity,
+            long deletes,
             long filtered,
             long rejected,
             Map<String, Long> rejectedByReason,
@@ -59,6 +60,9 @@ record ImportSummaryPrinter(
         }
         if (!report.actions().isEmpty()) {
             describeActions(text);
+        }
+        if (report.deletes() > 0) {
+            text.row("Deletes", number(report.deletes()) + " of those");
         }
         if (report.filtered() > 0) {
             text.row("Filtered", number(report.filtered()));
@@ -90,6 +94,7 @@ record ImportSummaryPrinter(
                 report.records(),
                 total(report.imported()),
                 report.imported(),
+                report.deletes(),
                 report.filtered(),
                 total(report.rejected()),
                 report.rejected(),

@@ -3,6 +3,7 @@ package dev.openrec.history.folder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.Strings;
@@ -40,10 +41,16 @@ public record RejectedRecord(
 
     /** The other parts of a Kafka record, which a mapping may need when the record is imported again. */
     public record KafkaMetadata(
-            long timestamp, @Nullable String key, @Nullable String keyBase64, Map<String, String> headers) {
-        public static KafkaMetadata of(long timestampMillis, byte @Nullable [] key, Map<String, String> headers) {
+            long timestamp,
+            @Nullable String key,
+            @Nullable String keyBase64,
+            Map<String, String> headers,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) long movedOccurredAt) {
+        public static KafkaMetadata of(
+                long timestampMillis, byte @Nullable [] key, Map<String, String> headers, long movedOccurredAt) {
             Content content = Content.of(key);
-            return new KafkaMetadata(timestampMillis, content.text(), content.base64(), new TreeMap<>(headers));
+            return new KafkaMetadata(
+                    timestampMillis, content.text(), content.base64(), new TreeMap<>(headers), movedOccurredAt);
         }
 
         public byte @Nullable [] keyBytes() {

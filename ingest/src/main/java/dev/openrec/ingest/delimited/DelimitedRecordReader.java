@@ -6,15 +6,12 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.Strings;
 import dev.openrec.history.files.TextLine;
+import dev.openrec.ingest.field.FieldNumberParser;
 import dev.openrec.ingest.input.SourceRecordReader;
 import dev.openrec.ingest.input.TextInputFile;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
-import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads delimited text with a header, and gives each row as an object of texts. An empty cell is null. */
@@ -22,7 +19,7 @@ public final class DelimitedRecordReader implements SourceRecordReader {
     private final DelimitedFileLayout layout;
     private final DataRowReader rows;
     private final List<String> names;
-    private final Map<Integer, NumberCellParser> numberColumns = new HashMap<>();
+
     private Set<String> nullCells = Set.of("");
 
     /** A null separator is detected. */
@@ -38,17 +35,13 @@ public final class DelimitedRecordReader implements SourceRecordReader {
         }
     }
 
-    /** Makes the cells fit for SQL. The nulls of database dumps become null, and in the chosen columns a number with a decimal comma or a thousands separator becomes a plain decimal. */
-    public void normalize(Predicate<String> columns, RowImportOptions options) {
+    /** Makes the cells null that database dumps write for a null. */
+    public void readDumpNulls() {
         nullCells = Set.of("", "NULL", "\\N");
-        for (int column = 0; column < names.size(); column++) {
-            NumberCellParser parser = columns.test(names.get(column))
-                    ? NumberCellParser.forColumn(layout.sampleOf(column).toList(), options, layout.separator())
-                    : null;
-            if (parser != null) {
-                numberColumns.put(column, parser);
-            }
-        }
+    }
+
+    public FieldNumberParser numberParser(RowImportOptions options) {
+        return new ColumnNumberParser(layout, options);
     }
 
     @Override
@@ -62,7 +55,7 @@ public final class DelimitedRecordReader implements SourceRecordReader {
         ObjectNode record = JsonNodeFactory.instance.objectNode();
         for (int column = 0; column < Math.min(cells.size(), names.size()); column++) {
             if (!names.get(column).isEmpty()) {
-                record.put(names.get(column), valueOf(column, cells.get(column)));
+                record.put(names.get(column), nullCells.contains(cells.get(column)) ? null : cells.get(column));
             }
         }
         return record;
@@ -76,16 +69,5 @@ public final class DelimitedRecordReader implements SourceRecordReader {
     @Override
     public @Nullable String header() {
         return rows.header();
-    }
-
-    private @Nullable String valueOf(int column, String cell) throws RejectionException {
-        NumberCellParser numbers = numberColumns.get(column);
-        try {
-            return nullCells.contains(cell)
-                    ? null
-                    : numbers != null && StringUtils.containsAny(cell, ",.") ? numbers.toPlainDecimal(cell) : cell;
-        } catch (RejectionException e) {
-            throw e.inField(names.get(column));
-        }
     }
 }

@@ -27,15 +27,19 @@ final class NumberCellParser {
 
     /** Returns a parser that has learned from a column's first cells, or null unless most of those are numbers. */
     static @Nullable NumberCellParser forColumn(List<String> sample, RowImportOptions options, String separator) {
-        List<String> cells = sample.stream()
-                .filter(cell -> !cell.isBlank() && !options.ids().nullWords().contains(cell))
-                .toList();
-        if (2 * cells.stream().filter(NumberCellParser::isNumber).count() < cells.size()) {
+        if (!areMostlyNumbers(sample, options)) {
             return null;
         }
         NumberCellParser parser = new NumberCellParser(options.decimalMark(), separator);
-        cells.forEach(parser::learnFrom);
+        sample.forEach(parser::learnFrom);
         return parser;
+    }
+
+    static boolean areMostlyNumbers(List<String> sample, RowImportOptions options) {
+        List<String> cells = sample.stream()
+                .filter(cell -> !cell.isBlank() && !options.ids().nullWords().contains(cell))
+                .toList();
+        return 2 * cells.stream().filter(NumberCellParser::isNumber).count() >= cells.size();
     }
 
     /** Remembers the file's decimal mark, if this cell can be read with only one of the two. */

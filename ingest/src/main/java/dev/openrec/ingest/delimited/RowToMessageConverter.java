@@ -177,9 +177,7 @@ public final class RowToMessageConverter {
         if (ofMember != null) {
             return ofMember.resolveIfAmbiguous(cell);
         }
-        return target.isAmount() || target.field().shape() == MessageSchema.Shape.INTEGER
-                ? numbers.toPlainDecimal(cell)
-                : cell;
+        return target.isNumber() ? numbers.toPlainDecimal(cell) : cell;
     }
 
     /**

@@ -100,4 +100,9 @@ public record ImportableField(MessageSchema.Field field, Place place, boolean re
     private static ImportableField nested(String name, Place place) {
         return new ImportableField(new MessageSchema.Field(name, MessageSchema.Shape.TEXT), place, false, List.of());
     }
+
+    /** Whether the field's text is read as a number, by the conventions of its file. */
+    public boolean isNumber() {
+        return isAmount() || field().shape() == MessageSchema.Shape.INTEGER;
+    }
 }

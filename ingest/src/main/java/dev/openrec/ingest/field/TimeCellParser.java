@@ -81,6 +81,30 @@ public record TimeCellParser(
                 : Long.toString(parse(cell).getEpochSecond());
     }
 
+    /** Whether the text has the user's pattern. */
+    public boolean fitsPattern(String text) {
+        if (pattern == null) {
+            return false;
+        }
+        try {
+            pattern.parse(text.strip());
+            return true;
+        } catch (RejectionException otherSpelling) {
+            return false;
+        }
+    }
+
+    /** Parses an operand of a comparison. That may be a constant, so it need not have the pattern, nor be a plausible time. */
+    public Instant readOperand(String text) throws RejectionException {
+        if (fitsPattern(text)) {
+            return parse(text);
+        }
+        if (TimestampParser.mayBeDateAndHour(text)) {
+            throw TimestampParser.dateOrEpoch(text);
+        }
+        return TimestampParser.parse(text.strip(), dateOrder);
+    }
+
     private Instant readNotCenturiesAhead(String cell, Instant now) throws RejectionException {
         Instant time = parse(cell);
         if (pattern == null && time.isAfter(now) && TimestampParser.mayBeDateAndHour(cell.strip())) {

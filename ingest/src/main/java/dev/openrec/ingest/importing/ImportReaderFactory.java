@@ -9,6 +9,7 @@ import dev.openrec.ingest.delimited.ColumnMapping;
 import dev.openrec.ingest.delimited.DelimitedMessageReader;
 import dev.openrec.ingest.delimited.DelimitedRecordReader;
 import dev.openrec.ingest.delimited.RowConversion;
+import dev.openrec.ingest.field.FieldNumberParser;
 import dev.openrec.ingest.field.FieldPath;
 import dev.openrec.ingest.input.ImportFileReader;
 import dev.openrec.ingest.input.InputFile;
@@ -45,10 +46,13 @@ final class ImportReaderFactory {
         if (mapper != null) {
             SourceRecordReader source =
                     SourceRecordReaders.open(file, conversion.options().separator());
+            FieldNumberParser numbers = FieldNumberParser.PLAIN;
             if (source instanceof DelimitedRecordReader rows) {
-                rows.normalize(mapper::reads, conversion.options());
+                rows.readDumpNulls();
+                numbers = rows.numberParser(conversion.options());
             }
-            return mapper.readerFor(file + " " + file.format().unit(), source, conversion.now(), conversion.warnings());
+            return mapper.readerFor(
+                    file + " " + file.format().unit(), source, numbers, conversion.now(), conversion.warnings());
         }
         if (file.format() == InputFormat.DELIMITED) {
             return new DelimitedMessageReader(file.lines(), conversion);

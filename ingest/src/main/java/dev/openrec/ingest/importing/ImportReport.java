@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param replaced the earlier imports that this import removed
  * @param records the number of records in the input
  * @param imported the number of valid messages, by entity type
+ * @param deletes how many of those messages are deletes
  * @param filtered the number of valid records that gave no message
  * @param rejected the number of invalid records, by reason
  * @param firstRejected the place and cause of the first few rejections
@@ -27,6 +28,7 @@ public record ImportReport(
         List<PreviousImport> replaced,
         long records,
         Map<String, Long> imported,
+        long deletes,
         long filtered,
         Map<String, Long> rejected,
         List<String> firstRejected,

@@ -36,6 +36,7 @@ final class ImportStatistics {
     private final List<String> firstRejected = new ArrayList<>();
     private final LongSummaryStatistics times = new LongSummaryStatistics();
     private long records;
+    private long deletes;
     private long filtered;
 
     private final DistinctCounter rowIds;
@@ -59,6 +60,7 @@ final class ImportStatistics {
     private void count(Message message) {
         Mutation mutation = message.mutation();
         imported.merge(mutation.type().toString(), 1L, Long::sum);
+        deletes += mutation.version().deleted() ? 1 : 0;
         message.businessTime().ifPresent(times);
         if (mutation instanceof Mutation.OfEvent of && !of.version().deleted()) {
             String action = requireNonNullElse(of.event().action(), ImportReport.NO_ACTION);
@@ -134,6 +136,7 @@ final class ImportStatistics {
                 replaced,
                 records,
                 imported,
+                deletes,
                 filtered,
                 rejected,
                 firstRejected,

@@ -10,6 +10,9 @@ public final class ExpansionLimit {
     /** Only a file that repeats a few rows without end shrinks this much. */
     private static final int MAX_RATIO = 500;
 
+    /** Most text shrinks less than this. */
+    private static final int UNUSUAL_RATIO = 20;
+
     private static final long ALWAYS_ALLOWED_BYTES = 8 << 20;
 
     private final LongSupplier storedBytes;
@@ -28,11 +31,15 @@ public final class ExpansionLimit {
         expandedBytes += bytes;
     }
 
-    InputStream watch(InputStream expanded) {
+    /** Counts the bytes that are read from the result. Runs {@code ifUnusual} after each read at which they have expanded more than most text does. */
+    InputStream watch(InputStream expanded, Runnable ifUnusual) {
         return new ProxyInputStream(expanded) {
             @Override
             protected void afterRead(int count) throws IOException {
                 add(Math.max(0, count));
+                if (expandedBytes > UNUSUAL_RATIO * storedBytes.getAsLong()) {
+                    ifUnusual.run();
+                }
             }
         };
     }

@@ -34,12 +34,13 @@ public final class InputUnpacker implements AutoCloseable {
     private static final int MAX_LAYERS = 4;
 
     private static final int MAX_MEMBERS = 100_000;
-    private static final int CHECKED_START_BYTES = 256 << 10;
 
     /** Hidden files, macOS's attributes, and the markers that Hadoop, Spark and Parquet write beside their output. */
     private static final Pattern NOT_DATA = Pattern.compile(
             "(^|/)(\\.(?!\\.?/)|(__MACOSX|_temporary|_spark_metadata)/|(_SUCCESS|_(common_)?metadata|_(committed|started)_\\w+)$)");
 
+    private final InputSource source;
+    private final String consequence;
     private final InputStream stored;
     private final BoundedInputStream counted;
     private final MessageDigest digest = Digests.sha256();
@@ -49,6 +50,7 @@ public final class InputUnpacker implements AutoCloseable {
     private final Deque<OpenArchive> archives = new ArrayDeque<>();
     private @Nullable InputFile current;
     private boolean started;
+    private boolean expansionChecked;
     private int members;
     private int files;
 
@@ -57,6 +59,8 @@ public final class InputUnpacker implements AutoCloseable {
 
     /** Error messages about the source and its files begin with {@code consequence}, such as "Nothing was imported". */
     public InputUnpacker(InputSource source, InputStream standardInput, String consequence) {
+        this.source = source;
+        this.consequence = consequence;
         FileLocation location = source.location();
         try {
             size = location == null ? 0 : location.size();
@@ -73,25 +77,6 @@ public final class InputUnpacker implements AutoCloseable {
                 .toList();
         whole = new InputFile(
                 source.toString(), source.pathInFolder(), consequence, counted, location, limitByLayer.get(MAX_LAYERS));
-    }
-
-    /** Decompresses the start of a file without parsing it. That refuses a decompression bomb at once, even if it consists of valid records. */
-    public static void checkExpansion(InputSource source, String consequence) {
-        if (source.location() == null) {
-            return;
-        }
-        try (InputUnpacker files = new InputUnpacker(source, InputStream.nullInputStream(), consequence)) {
-            InputFile first = Compression.of(files.whole.peek(TarConstants.DEFAULT_RCDSIZE))
-                            .isPresent()
-                    ? files.next()
-                    : null;
-            byte[] discarded = new byte[IOUtils.DEFAULT_BUFFER_SIZE];
-            while (first != null
-                    && files.counted.getCount() < CHECKED_START_BYTES
-                    && first.content().read(discarded) >= 0) {}
-        } catch (IOException e) {
-            throw OpenrecException.because(consequence + ": cannot read " + source, e);
-        }
     }
 
     /** Returns null after the last file. */
@@ -147,6 +132,21 @@ public final class InputUnpacker implements AutoCloseable {
         IOUtils.closeQuietly(stored);
     }
 
+    /**
+     * Decompresses the whole source once, without parsing it. That refuses a decompression bomb long before its records have been read, even if they are
+     * valid. A pipe cannot be read twice, so it is refused only when the reading reaches the limit.
+     */
+    private void checkExpansion() {
+        if (expansionChecked || source.location() == null) {
+            return;
+        }
+        expansionChecked = true;
+        try (InputUnpacker again = new InputUnpacker(source, InputStream.nullInputStream(), consequence)) {
+            again.expansionChecked = true;
+            while (again.next() != null) {}
+        }
+    }
+
     /** Returns null if the archive has ended, or if its next member is skipped or is an archive too. */
     private @Nullable InputFile nextIn(OpenArchive open) throws IOException {
         Archive.Member member = open.archive().next();
@@ -161,7 +161,9 @@ public final class InputUnpacker implements AutoCloseable {
             InputSource.checkNotTableLog(name);
         }
         InputFile file = open.file()
-                .member(member.path(), limitByLayer.get(open.layers() - 1).watch(member.content()));
+                .member(
+                        member.path(),
+                        limitByLayer.get(open.layers() - 1).watch(member.content(), this::checkExpansion));
         if (NOT_DATA.matcher(member.path()).find() || file.peek(1).length == 0) {
             file.finish();
             return null;
@@ -183,7 +185,7 @@ public final class InputUnpacker implements AutoCloseable {
             }
             if (compression.isPresent()) {
                 file.decode(
-                        in -> limitByLayer.get(layers).watch(compression.get().decompress(in)));
+                        in -> limitByLayer.get(layers).watch(compression.get().decompress(in), this::checkExpansion));
                 return unpack(file, layers + 1);
             }
             Archive archive = zip ? new ZipArchive(file.onLocalDisk()) : new TarArchive(file.content());

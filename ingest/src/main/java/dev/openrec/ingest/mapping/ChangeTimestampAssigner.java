@@ -11,7 +11,7 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Dates the changes of one partition or file, so that those of one row resolve in the order in which they were written.
+ * Dates the changes of one partition or import, so that those of one row resolve in the order in which they were written.
  *
  * <p>A delete wins over any version with the same {@code occurredAt}. But a transaction that deletes a row and inserts it again gives both changes one time. So such an insert is moved a millisecond past the delete, and the row's later changes are moved as far as they need. The changes of other rows keep their times.
  */
@@ -21,17 +21,36 @@ final class ChangeTimestampAssigner {
     /** The last change of each row that was deleted lately, oldest first. Ids are hashed, since they may be long. */
     private final Map<Long, Change> lastChanges = new LinkedHashMap<>();
 
-    /** A transaction may delete more rows than are remembered. The last change that was evicted then stands in for every unknown row that is inserted at the same time. */
-    private @Nullable Change lastForgotten;
+    /** Stands in for the rows that are not remembered, because there were too many, or because they came before a restart. */
+    private @Nullable DeleteTimeRange forgotten;
+
+    /** Covers both the forgotten and the remembered rows. */
+    private @Nullable DeleteTimeRange deletes;
 
     /** {@code ownMillis} is the time that the change came with, and {@code millis} is its {@code occurredAt}. */
-    private record Change(long ownMillis, long millis, boolean deleted) {}
+    private record Change(long ownMillis, long millis, boolean deleted) {
+
+        DeleteTimeRange range() {
+            return new DeleteTimeRange(ownMillis, millis);
+        }
+    }
+
+    /** Continues after the changes that an earlier assigner has dated, given its {@link #deletes}. */
+    ChangeTimestampAssigner(@Nullable DeleteTimeRange earlierDeletes) {
+        forgotten = earlierDeletes;
+        deletes = earlierDeletes;
+    }
+
+    @Nullable
+    DeleteTimeRange deletes() {
+        return deletes;
+    }
 
     /** Returns the {@code occurredAt} of a change. One that is older than its row's last change keeps its time, since it has been sent again. */
     long next(long ownMillis, String id, boolean deleted) {
         Change last = lastChanges.isEmpty() ? null : lastChanges.get(hashOf(id));
-        if (last == null && !deleted && lastForgotten != null && lastForgotten.ownMillis() == ownMillis) {
-            last = lastForgotten;
+        if (last == null && forgotten != null && forgotten.contains(ownMillis)) {
+            last = new Change(ownMillis, forgotten.toMillis(), true);
         }
         if (last == null) {
             return deleted ? remember(id, new Change(ownMillis, ownMillis, true)) : ownMillis;
@@ -52,17 +71,20 @@ final class ChangeTimestampAssigner {
             return OptionalLong.empty();
         }
         // A tombstone does not say when the database deleted the row. An own time of 0 lets any later insert win.
-        return OptionalLong.of(remember(
-                id, new Change(0, last == null ? kafkaMillis : Math.max(kafkaMillis, last.millis()), true)));
+        long lastMillis = last != null
+                ? last.millis()
+                : forgotten != null && forgotten.contains(kafkaMillis) ? forgotten.toMillis() : 0;
+        return OptionalLong.of(remember(id, new Change(0, Math.max(kafkaMillis, lastMillis), true)));
     }
 
     private long remember(String id, Change change) {
         long hash = hashOf(id);
         lastChanges.remove(hash);
         lastChanges.put(hash, change);
+        deletes = change.range().following(deletes);
         if (lastChanges.size() > MAX_ROWS) {
             Iterator<Change> oldest = lastChanges.values().iterator();
-            lastForgotten = oldest.next();
+            forgotten = oldest.next().range().following(forgotten);
             oldest.remove();
         }
         return change.millis();

@@ -10,6 +10,7 @@ import dev.openrec.core.message.RejectionException;
 import dev.openrec.history.files.TextLine;
 import dev.openrec.history.folder.RejectedRecord;
 import dev.openrec.ingest.avro.SchemaRegistryClient;
+import dev.openrec.ingest.field.FieldNumberParser;
 import dev.openrec.ingest.field.FieldPath;
 import dev.openrec.ingest.input.ImportFileReader;
 import dev.openrec.ingest.input.ImportFileReader.ValidRecord;
@@ -41,6 +42,11 @@ public final class ImportMapper {
 
     private @Nullable KafkaRecordMapper ofRejected;
 
+    /** The files of an import continue each other, as the records of a partition do. */
+    private final ChangeTimestampAssigner timestamps = new ChangeTimestampAssigner(null);
+
+    private long lastRecordNumber;
+
     /** The registry decodes the Avro records that a stream has rejected. {@code revision} is added to each {@code occurredAt}. */
     public ImportMapper(Mapping mapping, @Nullable SchemaRegistryClient registry, long revision) {
         this.mapping = mapping;
@@ -50,11 +56,6 @@ public final class ImportMapper {
 
     public EntityType type() {
         return mapping.type();
-    }
-
-    /** Whether the mapping reads the column with this name. */
-    public boolean reads(String column) {
-        return mapping.paths().anyMatch(path -> path.toString().equalsIgnoreCase(column));
     }
 
     /** Returns the first records. If none of them gives a message, the first that does comes last. */
@@ -74,13 +75,19 @@ public final class ImportMapper {
 
     /** {@code place} names the file and its unit, as in "log.json line". */
     public ImportFileReader readerFor(
-            String place, SourceRecordReader records, Instant now, Consumer<String> warnings) {
+            String place,
+            SourceRecordReader records,
+            FieldNumberParser numbers,
+            Instant now,
+            Consumer<String> warnings) {
         return new MappingReader(
                 place,
                 records,
+                numbers,
                 new RecordMapper(
                         mapping,
                         revision,
+                        timestamps,
                         warnings,
                         (path, value) -> found.merge(path, !value.isMissingNode(), Boolean::logicalOr)),
                 now);
@@ -112,11 +119,15 @@ public final class ImportMapper {
     private final class MappingReader implements ImportFileReader {
         private final String place;
         private final SourceRecordReader records;
+        private final FieldNumberParser numbers;
+        private final long recordsBefore = lastRecordNumber;
         private final RecordMapper mapper;
         private final Instant now;
         private @Nullable TextLine line;
 
-        MappingReader(String place, SourceRecordReader records, RecordMapper mapper, Instant now) {
+        MappingReader(
+                String place, SourceRecordReader records, FieldNumberParser numbers, RecordMapper mapper, Instant now) {
+            this.numbers = numbers;
             this.place = place;
             this.records = records;
             this.mapper = mapper;
@@ -126,6 +137,9 @@ public final class ImportMapper {
         @Override
         public @Nullable TextLine next() {
             line = records.next();
+            if (line != null) {
+                lastRecordNumber = recordsBefore + line.number();
+            }
             return line;
         }
 
@@ -137,8 +151,7 @@ public final class ImportMapper {
                 Optional<KafkaSourceRecord> rejected = value == null ? Optional.empty() : asRejectedKafkaRecord(value);
                 List<MappedMessage> mapped = rejected.isPresent()
                         ? mapAgain(rejected.get(), now)
-                        : mapper.map(
-                                SourceRecord.inFile(value, requireNonNull(line).number()), now);
+                        : mapper.map(SourceRecord.inFile(value, numbers, lastRecordNumber), now);
                 preview(mapped, null);
                 return mapped.stream()
                         .map(result -> new ValidRecord(

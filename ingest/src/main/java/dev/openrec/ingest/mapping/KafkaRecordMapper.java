@@ -9,18 +9,20 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.JsonTreeParser;
+import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.RejectionException.Reason;
 import dev.openrec.core.message.Strings;
 import dev.openrec.history.files.TextLine;
 import dev.openrec.ingest.avro.SchemaRegistryClient;
+import dev.openrec.ingest.field.FieldNumberParser;
 import dev.openrec.ingest.field.FieldPath;
 import dev.openrec.ingest.input.ConnectJson;
 import dev.openrec.ingest.records.JsonRecordReader;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +32,22 @@ public final class KafkaRecordMapper {
     private final @Nullable SchemaRegistryClient registry;
     private final long revision;
     private final boolean readsKey;
-    private final Map<List<Object>, RecordMapper> byPartition = new ConcurrentHashMap<>();
+    private final RecordMapper ofAnyPartition;
+    private final Map<List<Object>, PartitionState> byPartition = new HashMap<>();
+
+    /**
+     * What {@link #mapInOrder} makes of a record: either messages or a rejection.
+     *
+     * @param movedOccurredAt see {@link KafkaSourceRecord}
+     * @param deletes the partition's deletes, up to and including this record
+     */
+    public record Outcome(
+            List<Message> messages,
+            @Nullable RejectionException rejection,
+            long movedOccurredAt,
+            @Nullable DeleteTimeRange deletes) {}
+
+    private record PartitionState(RecordMapper mapper, ChangeTimestampAssigner timestamps, long lastOffset) {}
 
     /** {@code revision} is added to each {@code occurredAt}. */
     public KafkaRecordMapper(Mapping mapping, @Nullable SchemaRegistryClient registry, long revision) {
@@ -42,6 +59,7 @@ public final class KafkaRecordMapper {
         this.mapping = mapping;
         this.registry = mapping.needsRegistry() ? registry : null;
         this.revision = revision;
+        this.ofAnyPartition = newMapper(mapping, revision, new ChangeTimestampAssigner(null));
         this.readsKey = mapping.canDelete()
                 || mapping.paths().anyMatch(path -> path.startsWith(FieldPath.parse(RecordFields.KAFKA + ".key")));
     }
@@ -60,16 +78,53 @@ public final class KafkaRecordMapper {
 
     /** Returns no message for a record that is filtered. It never waits for the registry. */
     public List<MappedMessage> map(KafkaSourceRecord record, Instant now) throws RejectionException {
-        SourceRecord source = new SourceRecord(
+        return ofAnyPartition.map(decode(record), now);
+    }
+
+    /**
+     * Maps the next record of a partition, for a mapping that {@linkplain #needsPartitionOrder needs the records in order}. {@code deletes} are those
+     * of the previous record's outcome. With them, reading can resume after a restart, or go back to an earlier record.
+     */
+    public Outcome mapInOrder(KafkaSourceRecord record, @Nullable DeleteTimeRange deletes, Instant now) {
+        PartitionState state = requireNonNull(byPartition.compute(
+                List.of(record.topic(), record.partition()), (partition, previous) -> {
+                    if (previous != null && previous.lastOffset() < record.offset()) {
+                        return new PartitionState(previous.mapper(), previous.timestamps(), record.offset());
+                    }
+                    ChangeTimestampAssigner timestamps = new ChangeTimestampAssigner(deletes);
+                    return new PartitionState(newMapper(mapping, revision, timestamps), timestamps, record.offset());
+                }));
+        try {
+            List<Message> messages = state.mapper().map(decode(record), now).stream()
+                    .map(MappedMessage::message)
+                    .toList();
+            return new Outcome(messages, null, 0, state.timestamps().deletes());
+        } catch (RejectionException rejection) {
+            long movedOccurredAt = dateRejected(state.mapper(), record, now);
+            return new Outcome(
+                    List.of(), rejection, movedOccurredAt, state.timestamps().deletes());
+        }
+    }
+
+    private long dateRejected(RecordMapper mapper, KafkaSourceRecord record, Instant now) {
+        try {
+            return mapper.dateRejected(decode(record), now);
+        } catch (RejectionException lacksIdOrTime) {
+            return 0;
+        }
+    }
+
+    private static RecordMapper newMapper(Mapping mapping, long revision, ChangeTimestampAssigner timestamps) {
+        return new RecordMapper(mapping, revision, timestamps, warning -> {}, (path, value) -> {});
+    }
+
+    private SourceRecord decode(KafkaSourceRecord record) throws RejectionException {
+        return new SourceRecord(
                 record.value() == null ? null : decodeValue(record.value()),
                 record,
                 () -> decodeKey(record.key()),
+                FieldNumberParser.PLAIN,
                 record.offset());
-        List<Object> partition = needsPartitionOrder() ? List.of(record.topic(), record.partition()) : List.of();
-        return byPartition
-                .computeIfAbsent(
-                        partition, absent -> new RecordMapper(mapping, revision, warning -> {}, (path, value) -> {}))
-                .map(source, now);
     }
 
     private ObjectNode decodeValue(byte[] value) throws RejectionException {

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param timestampMillis the greatest timestamp in the partition up to this record; negative if there is none
  * @param headers the last value of each header, as text, or in Base64 if it is not UTF-8
+ * @param movedOccurredAt for a rejected change that had to be dated after its own time, that date; otherwise 0
  */
 public record KafkaSourceRecord(
         String topic,
@@ -18,7 +19,8 @@ public record KafkaSourceRecord(
         long timestampMillis,
         byte @Nullable [] key,
         Map<String, String> headers,
-        byte @Nullable [] value) {
+        byte @Nullable [] value,
+        long movedOccurredAt) {
     /** Returns the record that a stream has rejected, or empty if the rejected record is not from a topic with a mapping. */
     static Optional<KafkaSourceRecord> of(RejectedRecord rejected) {
         RejectedRecord.KafkaMetadata kafka = rejected.kafka();
@@ -32,10 +34,11 @@ public record KafkaSourceRecord(
                 kafka.timestamp(),
                 kafka.keyBytes(),
                 kafka.headers(),
-                rejected.hasValue() ? rejected.bytes() : null));
+                rejected.hasValue() ? rejected.bytes() : null,
+                kafka.movedOccurredAt()));
     }
 
     public RejectedRecord.KafkaMetadata metadata() {
-        return RejectedRecord.KafkaMetadata.of(timestampMillis, key, headers);
+        return RejectedRecord.KafkaMetadata.of(timestampMillis, key, headers, movedOccurredAt);
     }
 }

@@ -15,6 +15,7 @@ import dev.openrec.core.message.RejectionException.Reason;
 import dev.openrec.core.message.Strings;
 import dev.openrec.ingest.field.BooleanText;
 import dev.openrec.ingest.field.EntityBuilder;
+import dev.openrec.ingest.field.FieldNumberParser;
 import dev.openrec.ingest.field.FieldPath;
 import dev.openrec.ingest.field.ImportableField;
 import dev.openrec.ingest.field.TimeCellParser;
@@ -24,7 +25,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Evaluates the expressions of a mapping for one record or element. Each rejection names the field that has caused it. */
-record MappingEvaluator(Mapping mapping, MappingExpression.Fields fields, Instant arrival) {
+record MappingEvaluator(Mapping mapping, MappingExpression.Fields fields, FieldNumberParser numbers, Instant arrival) {
     /** As in SQL, a condition that is null does not hold. */
     boolean passesWhere() throws RejectionException {
         return named("where", () -> Boolean.TRUE.equals(BooleanText.require(text(mapping.where(), "true"))));
@@ -87,7 +88,7 @@ record MappingEvaluator(Mapping mapping, MappingExpression.Fields fields, Instan
     void fill(EntityBuilder entity) throws RejectionException {
         for (Mapping.Selected selected : mapping.select()) {
             try {
-                set(entity, selected.field(), selected.expression().evaluate(fields));
+                set(entity, selected.field(), selected.expression());
             } catch (RejectionException e) {
                 throw e.inField(selected.field().shortName());
             }
@@ -101,7 +102,10 @@ record MappingEvaluator(Mapping mapping, MappingExpression.Fields fields, Instan
         }
     }
 
-    private void set(EntityBuilder entity, ImportableField field, JsonNode value) throws RejectionException {
+    private void set(EntityBuilder entity, ImportableField field, MappingExpression expression)
+            throws RejectionException {
+        ExpressionContext context = new ExpressionContext(mapping, fields, numbers);
+        JsonNode value = expression.evaluate(context);
         String text = requireNonNullElse(FieldPath.textOf(value), "");
         if (text.isBlank() || (field.isAmount() && mapping.ids().nullWords().contains(text))) {
             if (field.required()) {
@@ -114,8 +118,12 @@ record MappingEvaluator(Mapping mapping, MappingExpression.Fields fields, Instan
             entity.setNested(field, value);
         } else if (field.field().shape() == MessageSchema.Shape.TIME && value.isPojo()) {
             entity.set(field, TimeCellParser.textOfNumber(value));
+        } else if (field.isNumber()) {
+            String plain = context.toPlainDecimal(text);
+            entity.set(field, field.name().equals("price") ? amount(plain) : plain);
         } else {
-            entity.set(field, field.name().equals("price") ? amount(text) : text);
+            entity.set(
+                    field, field.place() == ImportableField.Place.EXT_MEMBER ? context.resolveIfAmbiguous(text) : text);
         }
     }
 
@@ -141,7 +149,7 @@ record MappingEvaluator(Mapping mapping, MappingExpression.Fields fields, Instan
         if (expression == null) {
             return ifNotGiven;
         }
-        JsonNode value = expression.evaluate(fields);
+        JsonNode value = expression.evaluate(new ExpressionContext(mapping, fields, numbers));
         if (value.isContainerNode()) {
             throw EntityBuilder.notScalar(value);
         }

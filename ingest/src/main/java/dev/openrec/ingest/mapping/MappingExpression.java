@@ -19,7 +19,7 @@ public sealed interface MappingExpression {
         JsonNode get(FieldPath path) throws RejectionException;
     }
 
-    JsonNode evaluate(Fields fields) throws RejectionException;
+    JsonNode evaluate(ExpressionContext context) throws RejectionException;
 
     List<FieldPath> paths();
 
@@ -38,8 +38,8 @@ public sealed interface MappingExpression {
     /** A field's value as it is, which may be an object or an array. */
     record FieldValue(FieldPath path) implements MappingExpression {
         @Override
-        public JsonNode evaluate(Fields fields) throws RejectionException {
-            return fields.get(path);
+        public JsonNode evaluate(ExpressionContext context) throws RejectionException {
+            return context.get(path);
         }
 
         @Override
@@ -51,7 +51,7 @@ public sealed interface MappingExpression {
     /** The same text for every record. */
     record Constant(JsonNode value) implements MappingExpression {
         @Override
-        public JsonNode evaluate(Fields fields) {
+        public JsonNode evaluate(ExpressionContext context) {
             return value;
         }
 
@@ -64,17 +64,17 @@ public sealed interface MappingExpression {
     /** SQL, which sees each field as text. */
     record Computed(CompiledSql sql, List<FieldPath> paths) implements MappingExpression {
         @Override
-        public JsonNode evaluate(Fields fields) throws RejectionException {
+        public JsonNode evaluate(ExpressionContext context) throws RejectionException {
             @Nullable Object[] values = new Object[paths.size()];
             List<JsonNode> containers = new ArrayList<>(0);
             for (int i = 0; i < values.length; i++) {
-                JsonNode value = fields.get(paths.get(i));
+                JsonNode value = context.get(paths.get(i));
                 values[i] = FieldPath.textOf(value);
                 if (value.isContainerNode()) {
                     containers.add(value);
                 }
             }
-            String result = sql.evaluate(values);
+            String result = sql.evaluate(values, context);
             // An object or array that only passes through, as in COALESCE, stays one.
             for (JsonNode container : containers) {
                 if (container.toString().equals(result)) {

@@ -34,7 +34,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies a mapping to the records of one partition or file. If the mapping {@linkplain Mapping#canDelete can delete}, it must get the records in their order. Otherwise it keeps no state, and is thread-safe.
+ * Applies a mapping to the records of one partition or import. If the mapping {@linkplain Mapping#canDelete can delete}, it must get the records in their order. Otherwise it keeps no state, and is thread-safe.
  */
 final class RecordMapper {
     private static final int MAX_ELEMENTS = 10_000;
@@ -46,17 +46,23 @@ final class RecordMapper {
     private final Consumer<String> warnings;
     private final BiConsumer<FieldPath, JsonNode> onLookup;
     private final boolean unwrapsConnectSchema;
-    private final ChangeTimestampAssigner timestamps = new ChangeTimestampAssigner();
+    private final ChangeTimestampAssigner timestamps;
 
     /** The previous record, if it was a change record that deleted its row. */
     private @Nullable SourceRecord lastDelete;
 
     /** {@code revision} is added to each {@code occurredAt}. {@code onLookup} receives each path that is looked up, with its value. */
-    RecordMapper(Mapping mapping, long revision, Consumer<String> warnings, BiConsumer<FieldPath, JsonNode> onLookup) {
+    RecordMapper(
+            Mapping mapping,
+            long revision,
+            ChangeTimestampAssigner timestamps,
+            Consumer<String> warnings,
+            BiConsumer<FieldPath, JsonNode> onLookup) {
 
         this.mapping = mapping;
         this.idField = ImportableField.idOf(mapping.type()).name();
         this.revision = revision;
+        this.timestamps = timestamps;
         this.warnings = warnings;
         this.onLookup = onLookup;
         this.unwrapsConnectSchema =
@@ -65,22 +71,61 @@ final class RecordMapper {
 
     /** Returns no message for a record that is filtered. If any element of a record cannot be mapped, the whole record is rejected. */
     List<MappedMessage> map(SourceRecord source, Instant now) throws RejectionException {
-        Instant arrival = source.kafka() == null
-                ? now
-                : KafkaMessageDecoder.arrivalOf(source.kafka().timestampMillis(), now);
+        Instant arrival = arrivalOf(source, now);
         if (source.value() == null) {
             return mapNullValue(source, arrival);
         }
         if (mapping.envelope() == Mapping.Envelope.DEBEZIUM) {
             return mapChange(source, DebeziumChange.of(source.value()), arrival);
         }
-        RecordFields fields = RecordFields.of(
-                source,
-                unwrapsConnectSchema ? ConnectJson.payloadOf(source.value()) : source.value(),
-                MissingNode.getInstance());
+        RecordFields fields = fieldsOf(source, source.value());
         return mapping.explode() == null
                 ? mapElement(fields, new HashMap<>(), arrival)
                 : mapElements(fields, mapping.explode(), arrival);
+    }
+
+    /**
+     * Dates a Kafka record that {@link #map} has just rejected, so that it keeps its place among its row's changes when it is imported later.
+     * Returns its {@code occurredAt} if that differs from its own time, and otherwise 0.
+     */
+    long dateRejected(SourceRecord source, Instant now) throws RejectionException {
+        if (source.value() == null) {
+            return 0;
+        }
+        Instant arrival = arrivalOf(source, now);
+        DebeziumChange change =
+                mapping.envelope() == Mapping.Envelope.DEBEZIUM ? DebeziumChange.of(source.value()) : null;
+        MappingEvaluator selected = select(
+                change == null
+                        ? fieldsOf(source, source.value())
+                        : RecordFields.of(source, change.row(), change.record()),
+                arrival);
+        long ownMillis = selected.occurredAt();
+        if (ownMillis != 0 && change == null) {
+            return 0;
+        }
+        if (ownMillis == 0) {
+            ownMillis = change != null && change.timeMillis() != 0 ? change.timeMillis() : arrival.toEpochMilli();
+        }
+        boolean deleted = (change != null && change.kind() == Kind.DELETE) || selected.isDelete();
+        long millis = timestamps.next(ownMillis, idOfRow(source, selected), deleted);
+        return millis == ownMillis ? 0 : millis;
+    }
+
+    private static Instant arrivalOf(SourceRecord source, Instant now) {
+        return source.kafka() == null
+                ? now
+                : KafkaMessageDecoder.arrivalOf(source.kafka().timestampMillis(), now);
+    }
+
+    private RecordFields fieldsOf(SourceRecord source, ObjectNode value) throws RejectionException {
+        return RecordFields.of(
+                source, unwrapsConnectSchema ? ConnectJson.payloadOf(value) : value, MissingNode.getInstance());
+    }
+
+    private String idOfRow(SourceRecord source, MappingEvaluator selected) throws RejectionException {
+        String id = selected.id();
+        return id != null ? id : idOfKey(source, selected.arrival());
     }
 
     /** A record without the array is mapped once, with null for the element, since one topic often has records with and without it. */
@@ -152,10 +197,7 @@ final class RecordMapper {
         if (!counts && change.kind() == Kind.CREATE) {
             return List.of();
         }
-        String id = selected.id();
-        if (id == null) {
-            id = idOfKey(source, arrival);
-        }
+        String id = idOfRow(source, selected);
         return List.of(new MappedMessage(
                 message(source, selected, id, !counts || selected.isDelete(), change.timeMillis()), null));
     }
@@ -205,7 +247,7 @@ final class RecordMapper {
                 path -> key.isContainerNode() || !columns.contains(path) ? ofKey.get(path) : key;
         String id = !key.isContainerNode() && columns.size() > 1
                 ? mapping.ids().read(text)
-                : new MappingEvaluator(mapping, fields, arrival).id();
+                : new MappingEvaluator(mapping, fields, source.numberParser(), arrival).id();
         if (id == null) {
             throw new RejectionException(
                     Reason.MISSING_FIELD,
@@ -230,7 +272,12 @@ final class RecordMapper {
             occurredAt = changeMillis != 0 ? changeMillis : defaultOccurredAt(source, entity, selected.arrival());
         }
         if (mapping.canDelete() && !isVersionedByUser) {
-            occurredAt = timestamps.next(occurredAt, id, deleted);
+            occurredAt = timestamps.next(
+                    Math.max(
+                            occurredAt,
+                            source.kafka() == null ? 0 : source.kafka().movedOccurredAt()),
+                    id,
+                    deleted);
         }
         return validate(source, deleted, occurredAt, entity.data(), selected.arrival());
     }
@@ -249,7 +296,7 @@ final class RecordMapper {
         return entity.ownTimeMillis();
     }
 
-    /** Changes of one millisecond are ordered by their offsets or, in a file, by their lines. */
+    /** Changes of one millisecond are ordered by their offsets or, in files, by their lines. */
     private Message validate(SourceRecord source, boolean deleted, long occurredAt, ObjectNode data, Instant arrival)
             throws RejectionException {
         KafkaTimestampAndOffset position = source.kafka() != null
@@ -269,6 +316,7 @@ final class RecordMapper {
                     onLookup.accept(path, value);
                     return value;
                 },
+                fields.source().numberParser(),
                 arrival);
     }
 

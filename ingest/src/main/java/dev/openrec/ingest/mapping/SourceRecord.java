@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.core.Digests;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.ingest.delimited.GeneratedEventId;
+import dev.openrec.ingest.field.FieldNumberParser;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -23,18 +24,25 @@ final class SourceRecord {
     private final @Nullable ObjectNode value;
     private final @Nullable KafkaSourceRecord kafka;
     private final KeyDecoder key;
+    private final FieldNumberParser numberParser;
     private final long number;
     private byte @Nullable [] contentHash;
 
-    SourceRecord(@Nullable ObjectNode value, @Nullable KafkaSourceRecord kafka, KeyDecoder key, long number) {
+    SourceRecord(
+            @Nullable ObjectNode value,
+            @Nullable KafkaSourceRecord kafka,
+            KeyDecoder key,
+            FieldNumberParser numberParser,
+            long number) {
+        this.numberParser = numberParser;
         this.value = value;
         this.kafka = kafka;
         this.key = key;
         this.number = number;
     }
 
-    static SourceRecord inFile(@Nullable ObjectNode value, long number) {
-        return new SourceRecord(value, null, MissingNode::getInstance, number);
+    static SourceRecord inFile(@Nullable ObjectNode value, FieldNumberParser numberParser, long number) {
+        return new SourceRecord(value, null, MissingNode::getInstance, numberParser, number);
     }
 
     /** Returns null for a Kafka record with a null value, and for a line {@code null} in a file. */
@@ -58,7 +66,11 @@ final class SourceRecord {
         return Arrays.equals(kafka == null ? null : kafka.key(), other.kafka == null ? null : other.kafka.key());
     }
 
-    /** Returns the record's offset, or its line or number in a file. */
+    FieldNumberParser numberParser() {
+        return numberParser;
+    }
+
+    /** Returns the record's offset, or its line or number, counted through all the files of an import. */
     long number() {
         return number;
     }

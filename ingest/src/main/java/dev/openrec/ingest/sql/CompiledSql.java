@@ -3,10 +3,11 @@ package dev.openrec.ingest.sql;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.DecimalText;
 import dev.openrec.core.message.RejectionException;
 import java.math.BigDecimal;
-import java.util.Collections;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -62,13 +63,17 @@ public final class CompiledSql {
         RelDataTypeFactory types = TextFieldTypes.newTypeFactory();
         RexBuilder builder = new RexBuilder(types);
         RelDataType text = TextFieldTypes.nullable(types, SqlTypeName.VARCHAR);
-        RexNode expression = convert(parsed, paths, text, builder).accept(new TextFieldRewriter(builder));
+        RelDataType conventions = types.createSqlType(SqlTypeName.ANY);
+        RexNode expression = convert(parsed, paths, text, builder)
+                .accept(new TextFieldRewriter(builder, builder.makeInputRef(conventions, paths.size())));
+        RelDataTypeFactory.Builder inputs = types.builder();
+        paths.forEach(path -> inputs.add(path, text));
         this.paths = paths;
         this.mayBeCondition = !SqlTypeUtil.isNumeric(expression.getType());
         this.function = RexExecutorImpl.getExecutable(
                         builder,
                         List.of(expression),
-                        types.createStructType(Collections.nCopies(paths.size(), text), paths))
+                        inputs.add("", conventions).build())
                 .getFunction();
     }
 
@@ -98,13 +103,19 @@ public final class CompiledSql {
         return mayBeCondition;
     }
 
-    /** Returns the result as text, or null. */
-    public @Nullable String evaluate(@Nullable Object[] fields) throws RejectionException {
+    /** Returns the result as text, or null. A field that only passes through, as in COALESCE, is returned as the same object. */
+    public @Nullable String evaluate(@Nullable Object[] fields, TextConventions conventions) throws RejectionException {
+        @Nullable Object[] inputs = Arrays.copyOf(fields, fields.length + 1, Object[].class);
+        inputs[fields.length] = conventions;
         Object result;
         try {
-            result = function.apply(DataContexts.of(name -> name.equals(INPUT) ? fields : null))[0];
+            result = function.apply(DataContexts.of(name -> name.equals(INPUT) ? inputs : null))[0];
+        } catch (OpenrecException wholeFileIsAmbiguous) {
+            throw wholeFileIsAmbiguous;
         } catch (RuntimeException | StackOverflowError | ExceptionInInitializerError e) {
-            throw new RejectionException(RejectionException.Reason.BAD_VALUE, causeOf(e));
+            throw e.getCause() instanceof RejectionException rejection
+                    ? rejection
+                    : new RejectionException(RejectionException.Reason.BAD_VALUE, causeOf(e));
         }
         if (result instanceof Double number && !Double.isFinite(number)) {
             throw new RejectionException(RejectionException.Reason.BAD_VALUE, "the result is " + number);

@@ -3,22 +3,27 @@ package dev.openrec.ingest.sql;
 import dev.openrec.core.message.DecimalText;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.Strings;
-import dev.openrec.core.time.TimestampParser;
 import dev.openrec.ingest.field.BooleanText;
-import dev.openrec.ingest.field.IdCellParser;
 import dev.openrec.ingest.field.TimeCellParser;
 import java.math.BigDecimal;
-import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the text of fields as the rest of openrec does. The code that Calcite generates calls these methods. */
+/**
+ * Reads the text of fields as the rest of openrec does. The code that Calcite generates calls these methods. It passes the
+ * {@link TextConventions} as an {@code Object}, since SQL has no type for them.
+ */
 public final class TextConversions {
+
     private TextConversions() {}
 
     /** Blank text and the words for a missing value are null. */
-    public static @Nullable BigDecimal toNumber(@Nullable String text) {
-        BigDecimal number = DecimalText.parse(text);
-        if (number == null && text != null && !isMissing(text)) {
+    public static @Nullable BigDecimal toNumber(@Nullable String text, Object context) {
+        TextConventions conventions = (TextConventions) context;
+        if (text == null || text.isBlank() || conventions.nullWords().contains(text)) {
+            return null;
+        }
+        BigDecimal number = parseNumber(text, conventions);
+        if (number == null) {
             throw new IllegalArgumentException(Strings.quote(text) + " is not a number");
         }
         return number;
@@ -36,34 +41,35 @@ public final class TextConversions {
         }
     }
 
-    /** Orders two texts as times if either is a spelled time, as numbers if either is a number, and otherwise as text. */
-    public static @Nullable Integer compare(@Nullable String first, @Nullable String second) {
+    /** Orders two texts as times if either is a spelled time or both have the pattern, as numbers if either is a number, and otherwise as text. */
+    public static @Nullable Integer compare(@Nullable String first, @Nullable String second, Object context) {
         if (first == null || second == null || first.isBlank() || second.isBlank()) {
             return null;
         }
-        if (TimeCellParser.isSpelledTime(first) || TimeCellParser.isSpelledTime(second)) {
-            return toTime(first).compareTo(toTime(second));
+        TextConventions conventions = (TextConventions) context;
+        TimeCellParser times = conventions.times();
+        if (TimeCellParser.isSpelledTime(first)
+                || TimeCellParser.isSpelledTime(second)
+                || (times.fitsPattern(first) && times.fitsPattern(second))) {
+            try {
+                return times.readOperand(first).compareTo(times.readOperand(second));
+            } catch (RejectionException e) {
+                throw new IllegalArgumentException(e);
+            }
         }
-        if (DecimalText.parse(first) == null && DecimalText.parse(second) == null) {
+        if (parseNumber(first, conventions) == null && parseNumber(second, conventions) == null) {
             return first.compareTo(second);
         }
-        BigDecimal left = toNumber(first);
-        BigDecimal right = toNumber(second);
+        BigDecimal left = toNumber(first, conventions);
+        BigDecimal right = toNumber(second, conventions);
         return left == null || right == null ? null : left.compareTo(right);
     }
 
-    private static Instant toTime(String text) {
+    private static @Nullable BigDecimal parseNumber(String text, TextConventions conventions) {
         try {
-            if (TimestampParser.mayBeDateAndHour(text)) {
-                throw TimestampParser.dateOrEpoch(text);
-            }
-            return TimestampParser.parse(text.strip(), null);
+            return DecimalText.parse(conventions.toPlainDecimal(text));
         } catch (RejectionException e) {
             throw new IllegalArgumentException(e);
         }
-    }
-
-    private static boolean isMissing(String text) {
-        return text.isBlank() || IdCellParser.DEFAULT.nullWords().contains(text);
     }
 }

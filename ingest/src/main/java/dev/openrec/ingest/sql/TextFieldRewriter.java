@@ -49,9 +49,12 @@ final class TextFieldRewriter extends RexShuttle {
             Set.of("SUBSTRING", "SUBSTR", "LEFT", "RIGHT", "SPLIT_PART", "ROUND", "REGEXP_EXTRACT");
 
     private final RexBuilder builder;
+    private final RexNode conventions;
 
-    TextFieldRewriter(RexBuilder builder) {
+    /** {@code conventions} refers to the input that holds the record's {@link TextConventions}. */
+    TextFieldRewriter(RexBuilder builder, RexNode conventions) {
         this.builder = builder;
+        this.conventions = conventions;
     }
 
     @Override
@@ -71,7 +74,10 @@ final class TextFieldRewriter extends RexShuttle {
                 && operands.stream().allMatch(operand -> SqlTypeUtil.isCharacter(operand.getType()))) {
             return builder.makeCall(
                     call.getOperator(),
-                    builder.makeCall(typeOf(SqlTypeName.INTEGER), COMPARE, operands),
+                    builder.makeCall(
+                            typeOf(SqlTypeName.INTEGER),
+                            COMPARE,
+                            List.of(operands.get(0), operands.get(1), conventions)),
                     builder.makeExactLiteral(BigDecimal.ZERO));
         }
         if (SqlTypeUtil.isIntType(call.getType()) && CHECKED.containsKey(call.getKind())) {
@@ -93,7 +99,7 @@ final class TextFieldRewriter extends RexShuttle {
     private RexNode cast(RexCall cast) {
         RelDataType from = cast.getOperands().get(0).getType();
         if (SqlTypeUtil.isCharacter(from) && SqlTypeUtil.isNumeric(cast.getType())) {
-            return through(TO_NUMBER, SqlTypeName.DECIMAL, cast);
+            return through(TO_NUMBER, SqlTypeName.DECIMAL, cast, conventions);
         }
         if (SqlTypeUtil.isCharacter(from) && SqlTypeUtil.isBoolean(cast.getType())) {
             return through(TO_BOOLEAN, SqlTypeName.BOOLEAN, cast);
@@ -103,8 +109,11 @@ final class TextFieldRewriter extends RexShuttle {
                 : cast;
     }
 
-    private RexNode through(SqlOperator conversion, SqlTypeName result, RexCall cast) {
-        RexNode converted = builder.makeCall(typeOf(result), conversion, cast.getOperands());
+    private RexNode through(SqlOperator conversion, SqlTypeName result, RexCall cast, RexNode... further) {
+        RexNode converted = builder.makeCall(
+                typeOf(result),
+                conversion,
+                Stream.concat(cast.getOperands().stream(), Stream.of(further)).toList());
         RelDataType wanted = builder.getTypeFactory().createTypeWithNullability(cast.getType(), true);
         // Even a cast to the same type would pad a decimal with zeros, which costs more than all the rest of an
         // expression.

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -25,15 +26,20 @@ class DebeziumMappingTest {
     /** Every change has one of a few times, as the changes of a transaction have. The rows are the slow, obvious answer. */
     @ParameterizedTest
     @ValueSource(strings = {"plain", "flattened", "flattened with times", "tombstones only", "tombstones and times"})
-    void theWinnersAreTheRowsOfTheTable(String style) throws RejectionException {
-        for (int seed = 0; seed < 20; seed++) {
+    void theWinnersAreTheRowsOfTheTableDespiteRestarts(String style) throws RejectionException {
+        MappedTopic topic = new MappedTopic(ITEMS);
+        for (int seed = 0; seed < 200; seed++) {
             Random random = new Random(seed);
-            MappedTopic topic = new MappedTopic(ITEMS);
+            topic.deletes = null;
+            topic.restart();
             Map<String, String> rows = new HashMap<>();
             List<Message> messages = new ArrayList<>();
             long time = 1_700_000_000_000L;
             for (int change = 0; change < 40; change++) {
                 time += random.nextInt(4) == 0 ? 1 : 0;
+                if (seed % 2 == 0 && random.nextInt(5) == 0) {
+                    topic.restart();
+                }
                 String id = "i" + random.nextInt(4);
                 String key = "{'id':'" + id + "'}";
                 boolean exists = rows.containsKey(id);
@@ -160,7 +166,9 @@ class DebeziumMappingTest {
             }
         }
 
-        assertThat(liveTitles(messages)).hasSize(45_000);
+        messages.addAll(topic.send(record("plain", "d", "'id':0", 1_700_000_000_000L)));
+
+        assertThat(liveTitles(messages)).hasSize(44_999).doesNotContainKey("0");
     }
 
     @Test
@@ -171,5 +179,37 @@ class DebeziumMappingTest {
         assertThat(topic.send("{'id':1}", record("plain", "d", "'id':1", 1_700_000_000_000L)))
                 .hasSize(1);
         assertThat(topic.send("{'id':1}", null)).isEmpty();
+    }
+
+    @Test
+    void aTombstoneThatIsPolledAgainStillDeletes() throws RejectionException {
+        MappedTopic topic = new MappedTopic(ITEMS);
+        topic.send("{'id':1}", null);
+        topic.offset = 0;
+        topic.deletes = null;
+
+        assertThat(topic.send("{'id':1}", null)).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRejectedInsertKeepsItsPlaceAmongTheDeletesOfItsRow(boolean deletedAgain) throws RejectionException {
+        MappedTopic topic = new MappedTopic(ITEMS);
+        String delete = record("plain", "d", "'id':1", 1_700_000_000_000L);
+        List<Message> messages = new ArrayList<>(topic.send(delete));
+        assertThatThrownBy(() -> topic.send(record(
+                        "plain", "c", "'id':1,'title':'t','status':'on sale','price':'free'", 1_700_000_000_000L)))
+                .hasMessageContaining("free");
+        if (deletedAgain) {
+            messages.addAll(topic.send(delete));
+        }
+
+        messages.add(new MappedTopic(ITEMS.replace("price: price, ", ""))
+                .mapper
+                .map(topic.rejected, Instant.ofEpochMilli(MappedTopic.TIMESTAMP))
+                .get(0)
+                .message());
+
+        assertThat(liveTitles(messages)).hasSize(deletedAgain ? 0 : 1);
     }
 }

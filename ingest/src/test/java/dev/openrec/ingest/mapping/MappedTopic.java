@@ -13,12 +13,21 @@ import java.util.Map;
 final class MappedTopic {
     static final long TIMESTAMP = 1_800_000_000_000L;
 
-    final KafkaRecordMapper mapper;
+    final Mapping mapping;
+    KafkaRecordMapper mapper;
+    DeleteTimeRange deletes;
+    KafkaSourceRecord rejected;
     long offset;
     Map<String, String> headers = Map.of();
 
     MappedTopic(String yaml) {
-        mapper = new KafkaRecordMapper(compile(yaml), null, 0);
+        this.mapping = compile(yaml);
+        restart();
+    }
+
+    /** Forgets everything but what a checkpoint stores. */
+    void restart() {
+        mapper = new KafkaRecordMapper(mapping, null, 0);
     }
 
     static Mapping compile(String yaml) {
@@ -31,7 +40,24 @@ final class MappedTopic {
 
     List<Message> send(String key, String value) throws RejectionException {
         KafkaSourceRecord record =
-                new KafkaSourceRecord("t", 0, offset++, TIMESTAMP, bytesOf(key), headers, bytesOf(value));
+                new KafkaSourceRecord("t", 0, offset++, TIMESTAMP, bytesOf(key), headers, bytesOf(value), 0);
+        if (mapper.needsPartitionOrder()) {
+            KafkaRecordMapper.Outcome outcome = mapper.mapInOrder(record, deletes, Instant.ofEpochMilli(TIMESTAMP));
+            deletes = outcome.deletes();
+            if (outcome.rejection() != null) {
+                rejected = new KafkaSourceRecord(
+                        "t",
+                        0,
+                        record.offset(),
+                        TIMESTAMP,
+                        record.key(),
+                        headers,
+                        record.value(),
+                        outcome.movedOccurredAt());
+                throw outcome.rejection();
+            }
+            return outcome.messages();
+        }
         return mapper.map(record, Instant.ofEpochMilli(TIMESTAMP)).stream()
                 .map(MappedMessage::message)
                 .toList();

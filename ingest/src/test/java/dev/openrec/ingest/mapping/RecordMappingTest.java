@@ -205,4 +205,20 @@ class RecordMappingTest {
         assertThat(message.field("time")).isEqualTo("1584237600");
         assertThat(message.mutation().version().occurredAt()).isEqualTo(MappedTopic.TIMESTAMP);
     }
+
+    @ParameterizedTest
+    @CsvSource({
+        "date-order: dmy,02/03/2025 10:00,28/02/2025 10:00",
+        "date-order: mdy,03/02/2025 10:00,02/03/2025 10:00",
+        "time-format: dd_MM_yyyy,02_03_2025,28_02_2025"
+    })
+    void aComparisonReadsTimesAsTheMappingSpellsThem(String spelling, String march, String february)
+            throws RejectionException {
+        MappedTopic topic = new MappedTopic(
+                spelling + "\nwhere: t >= '2025-03-01' AND t > since\nselect: {user: u, item: u, time: t}");
+        String record = "{'u':1,'t':'%s','since':'" + february + "'}";
+
+        assertThat(topic.send(record.replace("%s", march))).hasSize(1);
+        assertThat(topic.send(record.replace("%s", february))).isEmpty();
+    }
 }

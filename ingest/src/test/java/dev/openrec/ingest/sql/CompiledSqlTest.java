@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.ImmutableMap;
 import dev.openrec.core.message.RejectionException;
+import dev.openrec.ingest.field.IdCellParser;
+import dev.openrec.ingest.field.TimeCellParser;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -167,6 +170,16 @@ class CompiledSqlTest {
 
     private static String evaluate(String sql) throws SqlMistakeException, RejectionException {
         CompiledSql compiled = CompiledSql.compile(sql);
-        return compiled.evaluate(compiled.paths().stream().map(FIELDS::get).toArray());
+        return compiled.evaluate(
+                compiled.paths().stream().map(FIELDS::get).toArray(),
+                new PlainConventions(TimeCellParser.DEFAULT, IdCellParser.DEFAULT.nullWords()));
+    }
+
+    private record PlainConventions(TimeCellParser times, Set<String> nullWords) implements TextConventions {
+
+        @Override
+        public String toPlainDecimal(String text) {
+            return text;
+        }
     }
 }

@@ -8,16 +8,22 @@ import static dev.openrec.integration.support.InputFileBytes.write;
 import static dev.openrec.integration.support.InputFileBytes.zip;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.Digests;
-import dev.openrec.integration.support.InputFileBytes;
+import dev.openrec.ingest.input.InputSource;
+import dev.openrec.ingest.input.InputUnpacker;
 import dev.openrec.integration.support.Sandbox;
 import dev.openrec.testkit.TestJson;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
 import org.apache.commons.lang3.ArrayUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -111,15 +117,27 @@ class ImportContainersTest {
         sandbox.importing(compressed("zstd", zeros), "").failed(1, "over 500 times its size");
         sandbox.importing(zip(Map.of("zeros", zeros)), "").failed(1, "over 500 times its size");
         sandbox.importing(nested, "").failed(1, "over 4 layers");
+    }
 
-        // A file of valid rows is refused before its format is even described.
-        Path rows = InputFileBytes.write(
-                sandbox.folder.resolve("rows.zst"),
-                compressed("zstd", text("user,item,time\n" + "u,i,1571062800\n".repeat(1_000_000))));
-        assertThat(sandbox.run("import", rows)
-                        .failed(1, "over 500 times its size")
-                        .err())
-                .doesNotContain("separated by");
+    @Test
+    void aBombBehindOrdinaryRowsIsRefusedBeforeItsOwnRowsAreRead() throws IOException {
+        String ordinary = new Random(1)
+                .longs(20_000)
+                .mapToObj(id -> id + ",i,1571062800\n")
+                .collect(Collectors.joining());
+        ByteArrayOutputStream frames = new ByteArrayOutputStream();
+        frames.write(compressed("zstd", text(ordinary)));
+        byte[] repeated = compressed("zstd", text("u,i,1571062800\n".repeat(1_000_000)));
+        for (int frame = 0; frame < 20; frame++) {
+            frames.write(repeated);
+        }
+        InputSource bomb = InputSource.named(
+                write(sandbox.folder.resolve("rows.zst"), frames.toByteArray()).toString());
+
+        try (InputUnpacker files = new InputUnpacker(bomb, InputStream.nullInputStream(), "Failed")) {
+            assertThatThrownBy(() -> files.next().content().readNBytes(10 << 20))
+                    .hasMessageContaining("over 500 times its size");
+        }
     }
 
     @Test

@@ -160,13 +160,54 @@ class ImportMappingTest {
         String rows = "u;a;i;t;p\nNULL;a;x;1571062800;1.299\n\\N;a;y;1571062800;19,99\nu;a;z;1571062800;NA\n";
 
         assertThat(importing(rows, mapping, "--dry-run").succeeded().out())
-                .contains("p: \"1.299\" could be 1.299 or 1299");
+                .contains("price: \"1.299\" could be 1.299 or 1299");
         importing(rows, mapping, "--decimal", "comma").succeeded();
 
         assertThat(sandbox.records("hive"))
                 .map(message -> message.at("/data/userId").asText() + " "
                         + message.findPath("price").asText())
                 .containsExactlyInAnyOrder("a 2598", "a 39.98", "u ");
+    }
+
+    @Test
+    void onlyACellThatIsUsedAsANumberIsReadAsOne() throws IOException {
+        String mapping =
+                "entity: item\nselect: {id: id, tags: genres, title: p, price: 'COALESCE(none, p)', ext.share: p / 1000, ext.cost: p}";
+
+        importing("id;genres;p\n100.200.300;12,35;1.299\n100200300;18,878;2,5\n", mapping, "--decimal", "comma")
+                .succeeded();
+
+        assertThat(sandbox.records("hive"))
+                .map(message -> Stream.of("id", "tags", "title", "price", "share", "cost")
+                        .map(field -> message.findPath(field).asText())
+                        .collect(Collectors.joining(" ")))
+                .containsExactlyInAnyOrder(
+                        "100.200.300 12,35 1.299 1299 1.299 1299", "100200300 18,878 2,5 2.5 0.0025 2,5");
+    }
+
+    @Test
+    void theChangesOfOneMillisecondAreOrderedAcrossFiles() throws IOException {
+        String change = "{'id':'%s','name':'%s','__deleted':'%s','__source_ts_ms':1700000000000}\n";
+        Path parts = sandbox.folder.resolve("parts");
+        InputFileBytes.write(
+                parts.resolve("part-0"),
+                InputFileBytes.text(change.formatted("b", "", true) + change.formatted("a", "old", false)));
+        InputFileBytes.write(
+                parts.resolve("part-1"),
+                InputFileBytes.text(change.formatted("a", "new", false) + change.formatted("b", "back", false)));
+
+        JsonNode summary = sandbox.run(
+                        "import --json --mapping",
+                        write("entity: user\nenvelope: debezium\nselect: {id: id, name: name}"),
+                        parts)
+                .json();
+
+        assertThat(summary.path("deletes").asInt()).isOne();
+        assertThat(sandbox.records("hive"))
+                .map(message -> message.findPath("name").asText() + " " + message.path("occurredAt") + " "
+                        + message.path("kafkaOffset"))
+                .containsExactlyInAnyOrder(
+                        " 1700000000000 1", "old 1700000000000 2", "new 1700000000000 3", "back 1700000000001 4");
     }
 
     @Test

@@ -177,6 +177,31 @@ class MappedTopicsIT extends StreamTestBase {
         fixture.run("replay", fixture.sandbox.data).failed(2, "only topics with a mapping");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"light", "flink"})
+    void aRowThatIsDeletedAndInsertedInOneMillisecondSurvivesARestartAndARejection(String engine) throws Exception {
+        String mapping = "envelope: debezium\nselect: {user: u, item: i, time: t, price: p}";
+        fixture.sandbox.environment.put(
+                "OPENREC_KAFKA_EVENT_MAPPING", write("orders.yaml", mapping).toString());
+        String change = "{'op':'%s','after':{'u':'u','i':'a','p':'%s','t':" + (fixture.now - 100)
+                + "},'source':{'ts_ms':" + fixture.now * 1000 + "}}";
+        fixture.kafka.sendRecords(List.of(
+                record("event", "1", change.formatted("d", 5)), record("event", "2", change.formatted("d", 5))));
+        fixture.catchUpOn(engine).succeeded();
+
+        fixture.kafka.sendRecords(List.of(
+                record("event", "1", change.formatted("c", 5)), record("event", "2", change.formatted("c", "free"))));
+        fixture.catchUpOn(engine).succeeded();
+        assertThat(fixture.clickCount()).isEqualTo(1);
+
+        Path printed = write(
+                "rejected.jsonl", fixture.run("rejected --print").succeeded().out());
+        fixture.run("import --mapping", write("mended.yaml", mapping.replace(", price: p", "")), printed)
+                .succeeded();
+        fixture.catchUpOn(engine).succeeded();
+        assertThat(fixture.clickCount()).isEqualTo(2);
+    }
+
     @Test
     void avroWithASchemaFileNeedsNoRegistryAndAMistakeStopsTheStreamBeforeItReads() throws Exception {
         List<Track> tracks = SourceEvents.generate(1, 20, fixture.now);

@@ -2,7 +2,9 @@ package dev.openrec.stream.kafka;
 
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
+import dev.openrec.ingest.mapping.DeleteTimeRange;
 import dev.openrec.ingest.mapping.KafkaRecordMapper;
+import dev.openrec.ingest.mapping.KafkaRecordMapper.Outcome;
 import dev.openrec.ingest.mapping.KafkaSourceRecord;
 import dev.openrec.ingest.mapping.MappedMessage;
 import java.time.Instant;
@@ -20,8 +22,6 @@ public record MappedInput(
         byte @Nullable [] key,
         Map<String, String> headers,
         @Nullable Outcome outcome) {
-    /** Either messages or a rejection. */
-    public record Outcome(List<Message> messages, @Nullable RejectionException rejection) {}
 
     List<Message> decode(TopicConsumer.TopicRecord record, Instant now) throws RejectionException {
         if (outcome == null) {
@@ -35,16 +35,17 @@ public record MappedInput(
         return outcome.messages();
     }
 
-    /** Must be called for the records of a partition in their order. */
-    MappedInput decodedIfOrderMatters(TopicConsumer.TopicRecord record, Instant now) {
-        if (!mapper.needsPartitionOrder()) {
-            return this;
-        }
-        try {
-            return new MappedInput(mapper, key, headers, new Outcome(decode(record, now), null));
-        } catch (RejectionException rejection) {
-            return new MappedInput(mapper, key, headers, new Outcome(List.of(), rejection));
-        }
+    /** Must be called for the records of a partition in their order. {@code deletes} are those before this record. */
+    MappedInput decodedIfOrderMatters(
+            TopicConsumer.TopicRecord record, @Nullable DeleteTimeRange deletes, Instant now) {
+        return mapper.needsPartitionOrder()
+                ? new MappedInput(mapper, key, headers, mapper.mapInOrder(sourceOf(record), deletes, now))
+                : this;
+    }
+
+    /** Makes the record give no message. */
+    MappedInput skipped(@Nullable DeleteTimeRange deletes) {
+        return new MappedInput(mapper, key, headers, new Outcome(List.of(), null, 0, deletes));
     }
 
     KafkaSourceRecord sourceOf(TopicConsumer.TopicRecord record) {
@@ -55,6 +56,7 @@ public record MappedInput(
                 record.timestampMillis(),
                 key,
                 headers,
-                record.value());
+                record.value(),
+                outcome == null ? 0 : outcome.movedOccurredAt());
     }
 }

@@ -7,6 +7,7 @@ import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Strings;
+import dev.openrec.ingest.mapping.DeleteTimeRange;
 import dev.openrec.stream.kafka.TopicConsumer.OffsetRange;
 import dev.openrec.stream.kafka.TopicConsumer.TopicRecord;
 import java.time.Duration;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the topics, and fails rather than skip a record that Kafka has deleted.
@@ -46,17 +48,23 @@ public final class OffsetTrackingConsumer {
     private boolean stopsWhenCaughtUp;
     private boolean hasAcceptedLoss;
 
-    /** {@code alreadyInFolder} is whether an earlier reading has put this record in history or the rejected records. */
-    public record ConsumedRecord(TopicRecord record, boolean alreadyInFolder) {
+    /**
+     * A polled record.
+     *
+     * @param alreadyInFolder whether an earlier reading has put this record in history or the rejected records
+     * @param deletesBefore the {@linkplain PartitionOffset#deletes deletes} of the partition before this record
+     */
+    public record ConsumedRecord(
+            TopicRecord record,
+            boolean alreadyInFolder,
+            @Nullable DeleteTimeRange deletesBefore) {
         /**
          * Whether the stream must skip this message and rely on history's copy. A message without a time of its own is
          * ordered by its Kafka timestamp. A second reading could raise that timestamp, and the message would then win
-         * over a delete that followed it. A mapping may have changed since the first reading.
+         * over a delete that followed it.
          */
         public boolean isLeftToHistory(Message message) {
-            return alreadyInFolder
-                    && (record.mapped() != null
-                            || !message.mutation().version().position().isNone());
+            return alreadyInFolder && !message.mutation().version().position().isNone();
         }
     }
 
@@ -155,8 +163,22 @@ public final class OffsetTrackingConsumer {
             timestamp = Math.max(timestamp, maxTimestamp);
             maxTimestamp = timestamp;
         }
-        inState.put(polled.partition(), before.movedTo(polled.offset() + 1, polled.leaderEpoch(), maxTimestamp));
-        return new ConsumedRecord(polled.arrivedAt(timestamp, now), alreadyInFolder);
+        DeleteTimeRange deletes = (stored.isAtOrPast(before) ? stored : before).deletes();
+        TopicRecord record = polled.arrivedAt(timestamp);
+        MappedInput mapped = record.mapped();
+        if (mapped != null) {
+            // A record is mapped only once, since its mapping may have changed since the first reading.
+            mapped = alreadyInFolder ? mapped.skipped(deletes) : mapped.decodedIfOrderMatters(record, deletes, now);
+            record = record.with(mapped);
+        }
+        inState.put(
+                polled.partition(),
+                before.movedTo(polled.offset() + 1, polled.leaderEpoch(), maxTimestamp)
+                        .withDeletes(
+                                mapped == null || mapped.outcome() == null
+                                        ? deletes
+                                        : mapped.outcome().deletes()));
+        return new ConsumedRecord(record, alreadyInFolder, deletes);
     }
 
     /** Makes the next poll return these records again. They must be the last records of the previous poll. */
@@ -170,7 +192,8 @@ public final class OffsetTrackingConsumer {
                     .movedTo(
                             polled.offset(),
                             polled.leaderEpoch(),
-                            record.alreadyInFolder() ? 0 : polled.timestampMillis()));
+                            record.alreadyInFolder() ? 0 : polled.timestampMillis())
+                    .withDeletes(record.deletesBefore()));
         });
         topics.assign(stateOffsets());
     }

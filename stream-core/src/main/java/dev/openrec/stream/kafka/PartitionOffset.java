@@ -1,5 +1,6 @@
 package dev.openrec.stream.kafka;
 
+import dev.openrec.ingest.mapping.DeleteTimeRange;
 import java.io.Serializable;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *     it is unknown
  * @param maxTimestampMillis the greatest timestamp of the records read
  * @param compactionAccepted whether the user has accepted that Kafka's log compaction removes events from the partition
+ * @param deletes the times of the latest deletes that a mapping has given; null if it has given none
  */
 public record PartitionOffset(
         KafkaPartition partition,
@@ -20,14 +22,15 @@ public record PartitionOffset(
         long next,
         @Nullable Integer leaderEpoch,
         long maxTimestampMillis,
-        boolean compactionAccepted)
+        boolean compactionAccepted,
+        @Nullable DeleteTimeRange deletes)
         implements Serializable {
     /** The id that a broker reports for every topic if it has no topic ids, as before Kafka 2.8. */
     static final String NO_TOPIC_ID = Uuid.ZERO_UUID.toString();
 
     /** Creates the offset at which reading a partition begins. */
     public PartitionOffset(KafkaPartition partition, String topicId, long next) {
-        this(partition, topicId, next, null, 0, false);
+        this(partition, topicId, next, null, 0, false, null);
     }
 
     /** Returns false only if both topic ids are known and they differ, which means that the topic was recreated. */
@@ -54,12 +57,18 @@ public record PartitionOffset(
     }
 
     PartitionOffset movedTo(long offset, @Nullable Integer epoch, long timestampMillis) {
-        return new PartitionOffset(partition, topicId, offset, epoch, timestampMillis, compactionAccepted);
+        return new PartitionOffset(partition, topicId, offset, epoch, timestampMillis, compactionAccepted, deletes);
+    }
+
+    PartitionOffset withDeletes(@Nullable DeleteTimeRange range) {
+        return new PartitionOffset(
+                partition, topicId, next, leaderEpoch, maxTimestampMillis, compactionAccepted, range);
     }
 
     /** Returns this offset with the topic id and compaction setting that the broker reports in {@code range}. */
     PartitionOffset updatedFrom(TopicConsumer.OffsetRange range) {
         String id = range.topicId().equals(NO_TOPIC_ID) ? topicId : range.topicId();
-        return new PartitionOffset(partition, id, next, leaderEpoch, maxTimestampMillis, range.compactsEvents());
+        return new PartitionOffset(
+                partition, id, next, leaderEpoch, maxTimestampMillis, range.compactsEvents(), deletes);
     }
 }

@@ -65,21 +65,14 @@ public interface TopicConsumer extends AutoCloseable {
                     type);
         }
 
-        /** Must be called for the records of a partition in their order. Afterwards, they may be decoded in any order. */
-        TopicRecord arrivedAt(long millis, Instant now) {
-            TopicRecord dated = millis == timestampMillis
+        TopicRecord arrivedAt(long millis) {
+            return millis == timestampMillis
                     ? this
                     : new TopicRecord(partition, offset, leaderEpoch, type, millis, value, mapped);
-            return mapped == null
-                    ? dated
-                    : new TopicRecord(
-                            partition,
-                            offset,
-                            leaderEpoch,
-                            type,
-                            millis,
-                            value,
-                            mapped.decodedIfOrderMatters(dated, now));
+        }
+
+        TopicRecord with(MappedInput input) {
+            return new TopicRecord(partition, offset, leaderEpoch, type, timestampMillis, value, input);
         }
     }
 

@@ -1,0 +1,16 @@
+package dev.openrec.ingest.sql;
+
+import dev.openrec.core.message.RejectionException;
+import dev.openrec.ingest.field.TimeCellParser;
+import java.util.Set;
+
+/** How the fields of the current record write numbers, times and missing values. */
+public interface TextConventions {
+
+    /** Returns a number as a plain decimal, and any other text unchanged. */
+    String toPlainDecimal(String text) throws RejectionException;
+
+    TimeCellParser times();
+
+    Set<String> nullWords();
+}
