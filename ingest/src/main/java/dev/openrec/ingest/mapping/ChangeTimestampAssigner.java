@@ -27,6 +27,8 @@ final class ChangeTimestampAssigner {
     /** Covers both the forgotten and the remembered rows. */
     private @Nullable DeleteTimeRange deletes;
 
+    private long maxMillis;
+
     /** {@code ownMillis} is the time that the change came with, and {@code millis} is its {@code occurredAt}. */
     private record Change(long ownMillis, long millis, boolean deleted) {
 
@@ -35,15 +37,22 @@ final class ChangeTimestampAssigner {
         }
     }
 
-    /** Continues after the changes that an earlier assigner has dated, given its {@link #deletes}. */
-    ChangeTimestampAssigner(@Nullable DeleteTimeRange earlierDeletes) {
-        forgotten = earlierDeletes;
-        deletes = earlierDeletes;
+    /** Continues after the changes that an earlier assigner has dated, given its {@link #snapshot}. */
+    ChangeTimestampAssigner(@Nullable ChangeTimestamps earlier) {
+        if (earlier != null) {
+            forgotten = earlier.deletes();
+            deletes = earlier.deletes();
+            maxMillis = earlier.maxMillis();
+        }
     }
 
-    @Nullable
-    DeleteTimeRange deletes() {
-        return deletes;
+    ChangeTimestamps snapshot() {
+        return new ChangeTimestamps(maxMillis, deletes);
+    }
+
+    /** Notes the {@code occurredAt} of a valid change. An invalid one may lie far in the future, and must not date later tombstones. */
+    void accept(long millis) {
+        maxMillis = Math.max(maxMillis, millis);
     }
 
     /** Returns the {@code occurredAt} of a change. One that is older than its row's last change keeps its time, since it has been sent again. */
@@ -70,11 +79,13 @@ final class ChangeTimestampAssigner {
         if (last != null && last.deleted()) {
             return OptionalLong.empty();
         }
-        // A tombstone does not say when the database deleted the row. An own time of 0 lets any later insert win.
-        long lastMillis = last != null
-                ? last.millis()
-                : forgotten != null && forgotten.contains(kafkaMillis) ? forgotten.toMillis() : 0;
-        return OptionalLong.of(remember(id, new Change(0, Math.max(kafkaMillis, lastMillis), true)));
+        // A tombstone does not say when the source deleted the row, and the source's clock may be ahead of Kafka's.
+        // So it is dated no earlier than any change before it. An own time of 0 lets any later insert win.
+        long millis = Math.max(Math.max(kafkaMillis, maxMillis), last == null ? 0 : last.millis());
+        if (forgotten != null && forgotten.contains(millis)) {
+            millis = forgotten.toMillis();
+        }
+        return OptionalLong.of(remember(id, new Change(0, millis, true)));
     }
 
     private long remember(String id, Change change) {

@@ -13,10 +13,10 @@ public record DeleteTimeRange(long fromMillis, long toMillis) implements Seriali
         return fromMillis <= millis && millis <= toMillis;
     }
 
-    /** Returns this range with the end of an earlier one, if they overlap and that end is later. */
+    /** Returns the union with an earlier range if they overlap, and otherwise this range. */
     DeleteTimeRange following(@Nullable DeleteTimeRange earlier) {
         return earlier != null && fromMillis <= earlier.toMillis && earlier.fromMillis <= toMillis
-                ? new DeleteTimeRange(fromMillis, Math.max(toMillis, earlier.toMillis))
+                ? new DeleteTimeRange(Math.min(fromMillis, earlier.fromMillis), Math.max(toMillis, earlier.toMillis))
                 : this;
     }
 }

@@ -9,18 +9,22 @@ import dev.openrec.ingest.sql.TextConventions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The fields of one record, for one evaluation of an expression. A text that is a field's own value is read as a number by the conventions of that
- * field. A text that the expression has computed must be a plain decimal, even if it looks the same.
+ * The fields of one record, for one evaluation of an expression. A text is read as a number by the conventions of a field if it is that
+ * field's value, or if a text function has taken its digits and marks from there unchanged. Any other text must be a plain decimal, even if it looks
+ * the same, as the result of a division may.
  */
 public final class ExpressionContext implements TextConventions {
+    private static final Pattern NEITHER_DIGIT_NOR_MARK = Pattern.compile("[^0-9.,]");
 
     private final Mapping mapping;
     private final MappingExpression.Fields fields;
     private final FieldNumberParser numbers;
     private final List<FieldText> texts = new ArrayList<>(0);
+    private final List<String> computed = new ArrayList<>(0);
 
     private record FieldText(FieldPath path, String text) {}
 
@@ -51,6 +55,11 @@ public final class ExpressionContext implements TextConventions {
     }
 
     @Override
+    public void addComputed(String text) {
+        computed.add(text);
+    }
+
+    @Override
     public TimeCellParser times() {
         return mapping.times();
     }
@@ -60,13 +69,25 @@ public final class ExpressionContext implements TextConventions {
         return mapping.ids().nullWords();
     }
 
-    @SuppressWarnings("ReferenceEquality") // Only the same object shows that a text has not been computed.
+    @SuppressWarnings("ReferenceEquality") // Only the same object shows where a text comes from.
     private @Nullable FieldPath originOf(String text) {
         for (FieldText field : texts) {
             if (field.text() == text) {
                 return field.path();
             }
         }
-        return null;
+        if (numbers == FieldNumberParser.PLAIN || computed.stream().noneMatch(result -> result == text)) {
+            return null;
+        }
+        String number = digitsAndMarksOf(text);
+        return texts.stream()
+                .filter(field -> digitsAndMarksOf(field.text()).contains(number))
+                .map(FieldText::path)
+                .findFirst()
+                .orElse(null);
+    }
+
+    private static String digitsAndMarksOf(String text) {
+        return NEITHER_DIGIT_NOR_MARK.matcher(text).replaceAll("");
     }
 }

@@ -39,13 +39,13 @@ public final class KafkaRecordMapper {
      * What {@link #mapInOrder} makes of a record: either messages or a rejection.
      *
      * @param movedOccurredAt see {@link KafkaSourceRecord}
-     * @param deletes the partition's deletes, up to and including this record
+     * @param changes the timestamps of the partition's changes, up to and including this record
      */
     public record Outcome(
             List<Message> messages,
             @Nullable RejectionException rejection,
             long movedOccurredAt,
-            @Nullable DeleteTimeRange deletes) {}
+            @Nullable ChangeTimestamps changes) {}
 
     private record PartitionState(RecordMapper mapper, ChangeTimestampAssigner timestamps, long lastOffset) {}
 
@@ -82,27 +82,27 @@ public final class KafkaRecordMapper {
     }
 
     /**
-     * Maps the next record of a partition, for a mapping that {@linkplain #needsPartitionOrder needs the records in order}. {@code deletes} are those
+     * Maps the next record of a partition, for a mapping that {@linkplain #needsPartitionOrder needs the records in order}. {@code changes} are those
      * of the previous record's outcome. With them, reading can resume after a restart, or go back to an earlier record.
      */
-    public Outcome mapInOrder(KafkaSourceRecord record, @Nullable DeleteTimeRange deletes, Instant now) {
+    public Outcome mapInOrder(KafkaSourceRecord record, @Nullable ChangeTimestamps changes, Instant now) {
         PartitionState state = requireNonNull(byPartition.compute(
                 List.of(record.topic(), record.partition()), (partition, previous) -> {
                     if (previous != null && previous.lastOffset() < record.offset()) {
                         return new PartitionState(previous.mapper(), previous.timestamps(), record.offset());
                     }
-                    ChangeTimestampAssigner timestamps = new ChangeTimestampAssigner(deletes);
+                    ChangeTimestampAssigner timestamps = new ChangeTimestampAssigner(changes);
                     return new PartitionState(newMapper(mapping, revision, timestamps), timestamps, record.offset());
                 }));
         try {
             List<Message> messages = state.mapper().map(decode(record), now).stream()
                     .map(MappedMessage::message)
                     .toList();
-            return new Outcome(messages, null, 0, state.timestamps().deletes());
+            return new Outcome(messages, null, 0, state.timestamps().snapshot());
         } catch (RejectionException rejection) {
             long movedOccurredAt = dateRejected(state.mapper(), record, now);
             return new Outcome(
-                    List.of(), rejection, movedOccurredAt, state.timestamps().deletes());
+                    List.of(), rejection, movedOccurredAt, state.timestamps().snapshot());
         }
     }
 

@@ -65,6 +65,11 @@ public record Mapping(
         return envelope == Envelope.DEBEZIUM || nullValue == NullValue.DELETE || operation != null;
     }
 
+    /** Whether a delete may come without the field that {@code occurredAt} selects, so that only its place among the records orders it. */
+    boolean hasDeletesWithoutVersion() {
+        return envelope == Envelope.DEBEZIUM || nullValue == NullValue.DELETE;
+    }
+
     /** Returns the paths of all the fields that the mapping reads, as the user wrote them. */
     Stream<FieldPath> paths() {
         return Stream.concat(

@@ -76,11 +76,19 @@ record MappingEvaluator(Mapping mapping, MappingExpression.Fields fields, FieldN
                     // The pattern may be meant for the entity's own time only.
                 }
             }
-            return version != null && version >= 0 && version < EpochTime.OCCURRED_AT_SECONDS_FROM
-                    ? version
-                    : new TimeCellParser(mapping.times().dateOrder(), null)
-                            .read(text, arrival)
-                            .toEpochMilli();
+            if (version == null || version < 0 || version >= EpochTime.OCCURRED_AT_SECONDS_FROM) {
+                return new TimeCellParser(mapping.times().dateOrder(), null)
+                        .read(text, arrival)
+                        .toEpochMilli();
+            }
+            if (version != 0 && mapping.hasDeletesWithoutVersion()) {
+                throw new RejectionException(
+                        Reason.BAD_VALUE,
+                        version
+                                + " is a version number, which the deletes of envelope: debezium and null-value: delete lack;"
+                                + " select a time, or leave occurredAt out");
+            }
+            return version;
         });
     }
 

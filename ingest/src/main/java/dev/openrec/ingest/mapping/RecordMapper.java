@@ -101,7 +101,7 @@ final class RecordMapper {
                         : RecordFields.of(source, change.row(), change.record()),
                 arrival);
         long ownMillis = selected.occurredAt();
-        if (ownMillis != 0 && change == null) {
+        if (ownMillis != 0 && !mapping.hasDeletesWithoutVersion()) {
             return 0;
         }
         if (ownMillis == 0) {
@@ -267,19 +267,18 @@ final class RecordMapper {
             selected.fill(entity);
         }
         long occurredAt = selected.occurredAt();
-        boolean isVersionedByUser = occurredAt != 0 && mapping.envelope() == Mapping.Envelope.NONE;
+        boolean isVersionedByUser = occurredAt != 0 && !mapping.hasDeletesWithoutVersion();
         if (occurredAt == 0) {
             occurredAt = changeMillis != 0 ? changeMillis : defaultOccurredAt(source, entity, selected.arrival());
         }
-        if (mapping.canDelete() && !isVersionedByUser) {
-            occurredAt = timestamps.next(
-                    Math.max(
-                            occurredAt,
-                            source.kafka() == null ? 0 : source.kafka().movedOccurredAt()),
-                    id,
-                    deleted);
+        if (!mapping.canDelete() || isVersionedByUser) {
+            return validate(source, deleted, occurredAt, entity.data(), selected.arrival());
         }
-        return validate(source, deleted, occurredAt, entity.data(), selected.arrival());
+        long movedMillis = source.kafka() == null ? 0 : source.kafka().movedOccurredAt();
+        occurredAt = timestamps.next(Math.max(occurredAt, movedMillis), id, deleted);
+        Message message = validate(source, deleted, occurredAt, entity.data(), selected.arrival());
+        timestamps.accept(occurredAt);
+        return message;
     }
 
     /** A record that can be changed later is dated by its arrival in Kafka. Any other is dated by its own time, as a row is. */

@@ -29,6 +29,14 @@ public final class TextConversions {
         return number;
     }
 
+    /** Returns the result of a text function unchanged. */
+    public static @Nullable String noteComputed(@Nullable String text, Object context) {
+        if (text != null) {
+            ((TextConventions) context).addComputed(text);
+        }
+        return text;
+    }
+
     public static @Nullable String toText(@Nullable BigDecimal number) {
         return number == null ? null : DecimalText.plain(number);
     }
@@ -51,6 +59,10 @@ public final class TextConversions {
         if (TimeCellParser.isSpelledTime(first)
                 || TimeCellParser.isSpelledTime(second)
                 || (times.fitsPattern(first) && times.fitsPattern(second))) {
+            if (conventions.nullWords().contains(first)
+                    || conventions.nullWords().contains(second)) {
+                return null;
+            }
             try {
                 return times.readOperand(first).compareTo(times.readOperand(second));
             } catch (RejectionException e) {

@@ -33,6 +33,7 @@ final class TextFieldRewriter extends RexShuttle {
     private static final SqlOperator TO_NUMBER = operatorOf("toNumber");
     private static final SqlOperator TO_TEXT = operatorOf("toText");
     private static final SqlOperator TO_BOOLEAN = operatorOf("toBoolean");
+    private static final SqlOperator NOTE_COMPUTED = operatorOf("noteComputed");
     private static final SqlOperator COMPARE = operatorOf("compare");
 
     /** Without a check, an overflow of whole numbers would wrap around. */
@@ -83,6 +84,14 @@ final class TextFieldRewriter extends RexShuttle {
         if (SqlTypeUtil.isIntType(call.getType()) && CHECKED.containsKey(call.getKind())) {
             return builder.makeCall(call.getType(), requireNonNull(CHECKED.get(call.getKind())), operands);
         }
+        RexCall rewritten = withWholeCounts(call);
+        return SqlTypeUtil.isCharacter(call.getType()) && !call.isA(SqlKind.CASE) && RexUtil.containsInputRef(call)
+                ? builder.makeCall(call.getType(), NOTE_COMPUTED, List.of(rewritten, conventions))
+                : rewritten;
+    }
+
+    private RexCall withWholeCounts(RexCall call) {
+        List<RexNode> operands = call.getOperands();
         return TAKE_COUNTS.contains(call.getOperator().getName())
                 ? call.clone(
                         call.getType(),

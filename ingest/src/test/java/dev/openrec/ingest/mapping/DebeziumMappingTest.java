@@ -17,6 +17,7 @@ import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DebeziumMappingTest {
@@ -30,7 +31,7 @@ class DebeziumMappingTest {
         MappedTopic topic = new MappedTopic(ITEMS);
         for (int seed = 0; seed < 200; seed++) {
             Random random = new Random(seed);
-            topic.deletes = null;
+            topic.changes = null;
             topic.restart();
             Map<String, String> rows = new HashMap<>();
             List<Message> messages = new ArrayList<>();
@@ -67,6 +68,60 @@ class DebeziumMappingTest {
                         .isEqualTo(onSale);
             }
         }
+    }
+
+    /** The source's clock is behind Kafka's, equal to it or ahead of it. */
+    @ParameterizedTest
+    @CsvSource({"none, -60000", "none, 0", "none, 60000", "debezium, -60000", "debezium, 60000"})
+    void aTombstoneKeepsItsPlaceAmongSelectedTimes(String envelope, long skewMillis) throws RejectionException {
+        MappedTopic topic = new MappedTopic(
+                "entity: item\nnull-value: delete\nselect: {id: id, title: title, occurredAt: at}\nenvelope: "
+                        + envelope);
+        for (int seed = 0; seed < 200; seed++) {
+            Random random = new Random(seed);
+            topic.changes = null;
+            topic.restart();
+            Map<String, String> rows = new HashMap<>();
+            List<Message> messages = new ArrayList<>();
+            long time = MappedTopic.TIMESTAMP + skewMillis;
+            for (int change = 0; change < 40; change++) {
+                time += random.nextInt(3);
+                if (seed % 2 == 0 && random.nextInt(5) == 0) {
+                    topic.restart();
+                }
+                String id = "i" + random.nextInt(4);
+                if (random.nextBoolean()) {
+                    rows.remove(id);
+                    messages.addAll(topic.send(id, null));
+                } else {
+                    rows.put(id, "t" + change);
+                    messages.addAll(topic.send(id, "{'id':'%s','title':'t%s','at':%s}".formatted(id, change, time)));
+                }
+                assertThat(liveTitles(messages))
+                        .as("seed %d, change %d", seed, change)
+                        .isEqualTo(rows);
+            }
+        }
+    }
+
+    @Test
+    void aTimeFarInTheFutureDoesNotDateLaterTombstones() throws RejectionException {
+        MappedTopic topic = new MappedTopic(ITEMS);
+        assertThatThrownBy(
+                        () -> topic.send(record("plain", "c", "'id':1,'status':'on sale'", 2 * MappedTopic.TIMESTAMP)))
+                .isInstanceOf(RejectionException.class);
+
+        assertThat(topic.send("{'id':2}", null).get(0).mutation().version().occurredAt())
+                .isEqualTo(MappedTopic.TIMESTAMP);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"envelope: debezium", "null-value: delete"})
+    void aVersionNumberIsRejectedIfDeletesHaveNone(String deletes) {
+        MappedTopic topic = new MappedTopic("entity: item\nselect: {id: id, occurredAt: v}\n" + deletes);
+
+        assertThatThrownBy(() -> topic.send("{'id':1,'v':3}"))
+                .hasMessageContaining("occurredAt: 3 is a version number");
     }
 
     @Test
@@ -186,7 +241,7 @@ class DebeziumMappingTest {
         MappedTopic topic = new MappedTopic(ITEMS);
         topic.send("{'id':1}", null);
         topic.offset = 0;
-        topic.deletes = null;
+        topic.changes = null;
 
         assertThat(topic.send("{'id':1}", null)).hasSize(1);
     }

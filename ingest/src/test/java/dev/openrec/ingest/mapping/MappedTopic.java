@@ -15,7 +15,7 @@ final class MappedTopic {
 
     final Mapping mapping;
     KafkaRecordMapper mapper;
-    DeleteTimeRange deletes;
+    ChangeTimestamps changes;
     KafkaSourceRecord rejected;
     long offset;
     Map<String, String> headers = Map.of();
@@ -42,8 +42,8 @@ final class MappedTopic {
         KafkaSourceRecord record =
                 new KafkaSourceRecord("t", 0, offset++, TIMESTAMP, bytesOf(key), headers, bytesOf(value), 0);
         if (mapper.needsPartitionOrder()) {
-            KafkaRecordMapper.Outcome outcome = mapper.mapInOrder(record, deletes, Instant.ofEpochMilli(TIMESTAMP));
-            deletes = outcome.deletes();
+            KafkaRecordMapper.Outcome outcome = mapper.mapInOrder(record, changes, Instant.ofEpochMilli(TIMESTAMP));
+            changes = outcome.changes();
             if (outcome.rejection() != null) {
                 rejected = new KafkaSourceRecord(
                         "t",

@@ -83,6 +83,7 @@ class CompiledSqlTest {
   qty BETWEEN qty AND ten => true
   ten != 10.0 => false
   timestamp >= '2024-01-01' => true
+  ('NA' >= timestamp) IS NULL => true
   blank + 1 =>
   missing + 1 =>
   missing IS NULL AND flag => true

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ImportMappingTest {
@@ -183,6 +184,27 @@ class ImportMappingTest {
                         .collect(Collectors.joining(" ")))
                 .containsExactlyInAnyOrder(
                         "100.200.300 12,35 1.299 1299 1.299 1299", "100200300 18,878 2,5 2.5 0.0025 2,5");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "1.234 EUR | REPLACE(p, ' EUR', '') | 1234",
+                "1.234 EUR | SPLIT_PART(p, ' ', 1) / 1000 | 1.234",
+                "EUR 1.234 | COALESCE(none, REGEXP_REPLACE(p, '[A-Z ]', '')) | 1234",
+                "1,234 EUR | TRIM(LEFT(p, 6)) | 1.234",
+                "1,234 | REPLACE(p, ',', '.') | 1.234",
+                "1.234 | CAST(p / 1000 AS VARCHAR) | 1.234"
+            })
+    void aNumberThatIsCutOutOfACellKeepsTheFilesDecimalMark(String cell, String sql, String price) throws IOException {
+        importing("id;p\na;" + cell + "\n", "entity: item\nselect:\n  id: id\n  price: " + sql, "--decimal", "comma")
+                .succeeded();
+
+        assertThat(sandbox.records("hive"))
+                .map(message -> message.findPath("price").asText())
+                .containsExactly(price);
     }
 
     @Test

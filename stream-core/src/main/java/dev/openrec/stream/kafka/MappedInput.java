@@ -2,7 +2,7 @@ package dev.openrec.stream.kafka;
 
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
-import dev.openrec.ingest.mapping.DeleteTimeRange;
+import dev.openrec.ingest.mapping.ChangeTimestamps;
 import dev.openrec.ingest.mapping.KafkaRecordMapper;
 import dev.openrec.ingest.mapping.KafkaRecordMapper.Outcome;
 import dev.openrec.ingest.mapping.KafkaSourceRecord;
@@ -35,17 +35,17 @@ public record MappedInput(
         return outcome.messages();
     }
 
-    /** Must be called for the records of a partition in their order. {@code deletes} are those before this record. */
+    /** Must be called for the records of a partition in their order. {@code changes} are those before this record. */
     MappedInput decodedIfOrderMatters(
-            TopicConsumer.TopicRecord record, @Nullable DeleteTimeRange deletes, Instant now) {
+            TopicConsumer.TopicRecord record, @Nullable ChangeTimestamps changes, Instant now) {
         return mapper.needsPartitionOrder()
-                ? new MappedInput(mapper, key, headers, mapper.mapInOrder(sourceOf(record), deletes, now))
+                ? new MappedInput(mapper, key, headers, mapper.mapInOrder(sourceOf(record), changes, now))
                 : this;
     }
 
     /** Makes the record give no message. */
-    MappedInput skipped(@Nullable DeleteTimeRange deletes) {
-        return new MappedInput(mapper, key, headers, new Outcome(List.of(), null, 0, deletes));
+    MappedInput skipped(@Nullable ChangeTimestamps changes) {
+        return new MappedInput(mapper, key, headers, new Outcome(List.of(), null, 0, changes));
     }
 
     KafkaSourceRecord sourceOf(TopicConsumer.TopicRecord record) {

@@ -7,7 +7,7 @@ import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Strings;
-import dev.openrec.ingest.mapping.DeleteTimeRange;
+import dev.openrec.ingest.mapping.ChangeTimestamps;
 import dev.openrec.stream.kafka.TopicConsumer.OffsetRange;
 import dev.openrec.stream.kafka.TopicConsumer.TopicRecord;
 import java.time.Duration;
@@ -52,12 +52,12 @@ public final class OffsetTrackingConsumer {
      * A polled record.
      *
      * @param alreadyInFolder whether an earlier reading has put this record in history or the rejected records
-     * @param deletesBefore the {@linkplain PartitionOffset#deletes deletes} of the partition before this record
+     * @param changesBefore the {@linkplain PartitionOffset#changes changes} of the partition before this record
      */
     public record ConsumedRecord(
             TopicRecord record,
             boolean alreadyInFolder,
-            @Nullable DeleteTimeRange deletesBefore) {
+            @Nullable ChangeTimestamps changesBefore) {
         /**
          * Whether the stream must skip this message and rely on history's copy. A message without a time of its own is
          * ordered by its Kafka timestamp. A second reading could raise that timestamp, and the message would then win
@@ -163,22 +163,22 @@ public final class OffsetTrackingConsumer {
             timestamp = Math.max(timestamp, maxTimestamp);
             maxTimestamp = timestamp;
         }
-        DeleteTimeRange deletes = (stored.isAtOrPast(before) ? stored : before).deletes();
+        ChangeTimestamps changes = (stored.isAtOrPast(before) ? stored : before).changes();
         TopicRecord record = polled.arrivedAt(timestamp);
         MappedInput mapped = record.mapped();
         if (mapped != null) {
             // A record is mapped only once, since its mapping may have changed since the first reading.
-            mapped = alreadyInFolder ? mapped.skipped(deletes) : mapped.decodedIfOrderMatters(record, deletes, now);
+            mapped = alreadyInFolder ? mapped.skipped(changes) : mapped.decodedIfOrderMatters(record, changes, now);
             record = record.with(mapped);
         }
         inState.put(
                 polled.partition(),
                 before.movedTo(polled.offset() + 1, polled.leaderEpoch(), maxTimestamp)
-                        .withDeletes(
+                        .withChanges(
                                 mapped == null || mapped.outcome() == null
-                                        ? deletes
-                                        : mapped.outcome().deletes()));
-        return new ConsumedRecord(record, alreadyInFolder, deletes);
+                                        ? changes
+                                        : mapped.outcome().changes()));
+        return new ConsumedRecord(record, alreadyInFolder, changes);
     }
 
     /** Makes the next poll return these records again. They must be the last records of the previous poll. */
@@ -193,7 +193,7 @@ public final class OffsetTrackingConsumer {
                             polled.offset(),
                             polled.leaderEpoch(),
                             record.alreadyInFolder() ? 0 : polled.timestampMillis())
-                    .withDeletes(record.deletesBefore()));
+                    .withChanges(record.changesBefore()));
         });
         topics.assign(stateOffsets());
     }

@@ -1,6 +1,6 @@
 package dev.openrec.stream.kafka;
 
-import dev.openrec.ingest.mapping.DeleteTimeRange;
+import dev.openrec.ingest.mapping.ChangeTimestamps;
 import java.io.Serializable;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *     it is unknown
  * @param maxTimestampMillis the greatest timestamp of the records read
  * @param compactionAccepted whether the user has accepted that Kafka's log compaction removes events from the partition
- * @param deletes the times of the latest deletes that a mapping has given; null if it has given none
+ * @param changes the timestamps of the changes that a mapping has dated; null unless it can delete
  */
 public record PartitionOffset(
         KafkaPartition partition,
@@ -23,7 +23,7 @@ public record PartitionOffset(
         @Nullable Integer leaderEpoch,
         long maxTimestampMillis,
         boolean compactionAccepted,
-        @Nullable DeleteTimeRange deletes)
+        @Nullable ChangeTimestamps changes)
         implements Serializable {
     /** The id that a broker reports for every topic if it has no topic ids, as before Kafka 2.8. */
     static final String NO_TOPIC_ID = Uuid.ZERO_UUID.toString();
@@ -57,18 +57,18 @@ public record PartitionOffset(
     }
 
     PartitionOffset movedTo(long offset, @Nullable Integer epoch, long timestampMillis) {
-        return new PartitionOffset(partition, topicId, offset, epoch, timestampMillis, compactionAccepted, deletes);
+        return new PartitionOffset(partition, topicId, offset, epoch, timestampMillis, compactionAccepted, changes);
     }
 
-    PartitionOffset withDeletes(@Nullable DeleteTimeRange range) {
+    PartitionOffset withChanges(@Nullable ChangeTimestamps changed) {
         return new PartitionOffset(
-                partition, topicId, next, leaderEpoch, maxTimestampMillis, compactionAccepted, range);
+                partition, topicId, next, leaderEpoch, maxTimestampMillis, compactionAccepted, changed);
     }
 
     /** Returns this offset with the topic id and compaction setting that the broker reports in {@code range}. */
     PartitionOffset updatedFrom(TopicConsumer.OffsetRange range) {
         String id = range.topicId().equals(NO_TOPIC_ID) ? topicId : range.topicId();
         return new PartitionOffset(
-                partition, id, next, leaderEpoch, maxTimestampMillis, range.compactsEvents(), deletes);
+                partition, id, next, leaderEpoch, maxTimestampMillis, range.compactsEvents(), changes);
     }
 }
