@@ -5,6 +5,7 @@ import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.RejectionException.Reason;
 import dev.openrec.core.message.Strings;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,9 @@ public record IdCellParser(Set<String> nullWords) {
             "nil",
             "undefined"));
 
+    /** A spreadsheet with decimal commas writes 12000 as {@code 12.000}, which is also 12 with three decimal places. */
+    private static final Pattern WHOLE_THOUSANDS = Pattern.compile("[1-9]\\d{0,2}\\.000");
+
     /** Returns null if the cell is blank or one of the null words. */
     public @Nullable String read(String cell) throws RejectionException {
         if (Strings.isBlank(cell) || nullWords.contains(cell)) {
@@ -46,6 +50,13 @@ public record IdCellParser(Set<String> nullWords) {
                     Strings.quote(cell)
                             + " has lost its last digits as a floating-point number; export the column as text or integers");
         }
-        return FloatFormattedIdParser.normalize(cell);
+        String id = FloatFormattedIdParser.normalize(cell);
+        if (!id.equals(cell) && WHOLE_THOUSANDS.matcher(cell).matches()) {
+            throw new RejectionException(
+                    Reason.AMBIGUOUS_NUMBER,
+                    Strings.quote(cell) + " could be " + id + " or " + id
+                            + "000; export the column without thousands separators or decimal places");
+        }
+        return id;
     }
 }

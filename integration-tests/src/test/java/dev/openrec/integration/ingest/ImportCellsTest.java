@@ -89,6 +89,7 @@ class ImportCellsTest {
             value = {
                 "17.0|17",
                 "17.00|17",
+                "1234.000|1234",
                 "17,0|17",
                 "-3.0|-3",
                 "0.0|0",
@@ -129,6 +130,15 @@ class ImportCellsTest {
 
         sandbox.importing(rows, "").failed(1, "line 2: user: ", "has lost its last digits");
         sandbox.run("training-set --labels - --to - --dry-run").failed(1, "line 2: ", "has lost its last digits");
+    }
+
+    @Test
+    void anIdThatMayHaveAThousandsSeparatorIsNotMergedWithAnotherId() throws IOException {
+        String rows = "user;item;time\n12.000;a;1571062800\n";
+        sandbox.addHistory("event/part", List.of(TestMessages.event("e", "u", "i", "click", 100)));
+
+        sandbox.importing(rows, "").failed(1, "line 2: user: ", "could be 12 or 12000");
+        sandbox.run("training-set --labels - --to - --dry-run").failed(1, "line 2: ", "could be 12 or 12000");
     }
 
     @ParameterizedTest
