@@ -62,7 +62,7 @@ record ImportSummaryPrinter(
             describeActions(text);
         }
         if (report.deletes() > 0) {
-            text.row("Deletes", number(report.deletes()) + " of those");
+            text.row("Deletes", number(report.deletes()) + ", included in the total");
         }
         if (report.filtered() > 0) {
             text.row("Filtered", number(report.filtered()));

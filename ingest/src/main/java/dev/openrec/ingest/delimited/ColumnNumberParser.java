@@ -49,8 +49,7 @@ final class ColumnNumberParser implements FieldNumberParser {
             return Optional.empty();
         }
         List<String> sample = layout.sampleOf(position.intValue()).toList();
-        NumberCellParser parser = new NumberCellParser(options.decimalMark(), layout.separator());
-        sample.forEach(parser::learnFrom);
+        NumberCellParser parser = NumberCellParser.forColumn(sample, options, layout.separator());
         return Optional.of(new Column(parser, NumberCellParser.areMostlyNumbers(sample, options)));
     }
 }

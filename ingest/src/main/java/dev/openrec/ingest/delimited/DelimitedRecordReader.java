@@ -35,7 +35,7 @@ public final class DelimitedRecordReader implements SourceRecordReader {
         }
     }
 
-    /** Makes the cells null that database dumps write for a null. */
+    /** From now on, reads {@code NULL} and {@code \N} as null, since database dumps write a null in those ways. */
     public void readDumpNulls() {
         nullCells = Set.of("", "NULL", "\\N");
     }

@@ -25,11 +25,8 @@ final class NumberCellParser {
         this.semicolons = separator.equals(";");
     }
 
-    /** Returns a parser that has learned from a column's first cells, or null unless most of those are numbers. */
-    static @Nullable NumberCellParser forColumn(List<String> sample, RowImportOptions options, String separator) {
-        if (!areMostlyNumbers(sample, options)) {
-            return null;
-        }
+    /** Returns a parser that has learned from a column's first cells. */
+    static NumberCellParser forColumn(List<String> sample, RowImportOptions options, String separator) {
         NumberCellParser parser = new NumberCellParser(options.decimalMark(), separator);
         sample.forEach(parser::learnFrom);
         return parser;

@@ -25,7 +25,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
@@ -84,9 +83,10 @@ public final class RowToMessageConverter {
         this.numbers = new NumberCellParser(options.decimalMark(), separator);
         columns.forEach((target, column) -> {
             if (target.place() == ImportableField.Place.EXT_MEMBER) {
-                Optional.ofNullable(NumberCellParser.forColumn(
-                                sampleOf.apply(column).toList(), options, separator))
-                        .ifPresent(parser -> extNumbers.put(target, parser));
+                List<String> sample = sampleOf.apply(column).toList();
+                if (NumberCellParser.areMostlyNumbers(sample, options)) {
+                    extNumbers.put(target, NumberCellParser.forColumn(sample, options, separator));
+                }
             } else if (target.isAmount()) {
                 sampleOf.apply(column).forEach(numbers::learnFrom);
             }

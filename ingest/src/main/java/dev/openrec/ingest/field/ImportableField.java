@@ -76,6 +76,11 @@ public record ImportableField(MessageSchema.Field field, Place place, boolean re
         return field.name().equals("value") || field.name().equals("price");
     }
 
+    /** Whether the field's text is read as a number, by the conventions of its file. */
+    public boolean isNumber() {
+        return isAmount() || field().shape() == MessageSchema.Shape.INTEGER;
+    }
+
     public boolean isNamed(String name) {
         return normalizedNames().contains(normalize(name));
     }
@@ -99,10 +104,5 @@ public record ImportableField(MessageSchema.Field field, Place place, boolean re
 
     private static ImportableField nested(String name, Place place) {
         return new ImportableField(new MessageSchema.Field(name, MessageSchema.Shape.TEXT), place, false, List.of());
-    }
-
-    /** Whether the field's text is read as a number, by the conventions of its file. */
-    public boolean isNumber() {
-        return isAmount() || field().shape() == MessageSchema.Shape.INTEGER;
     }
 }

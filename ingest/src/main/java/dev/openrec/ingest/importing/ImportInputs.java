@@ -59,7 +59,6 @@ final class ImportInputs {
     List<InputFileSummary> readAll(FileVisitor visitor) throws IOException {
         List<InputFileSummary> summaries = new ArrayList<>();
         for (InputSource source : sources) {
-
             try (InputUnpacker files = new InputUnpacker(source, standardInput, ImportJob.NOTHING_IMPORTED)) {
                 // The source's hash is known only after its last member.
                 List<Function<ImportedFile, InputFileSummary>> members = new ArrayList<>();

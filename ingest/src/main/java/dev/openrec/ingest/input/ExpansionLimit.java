@@ -31,7 +31,7 @@ public final class ExpansionLimit {
         expandedBytes += bytes;
     }
 
-    /** Counts the bytes that are read from the result. Runs {@code ifUnusual} after each read at which they have expanded more than most text does. */
+    /** Returns a stream that counts its bytes against the limit. While the file has expanded more than most text does, each read also runs {@code ifUnusual}. */
     InputStream watch(InputStream expanded, Runnable ifUnusual) {
         return new ProxyInputStream(expanded) {
             @Override

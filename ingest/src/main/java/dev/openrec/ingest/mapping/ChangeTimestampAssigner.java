@@ -92,10 +92,10 @@ final class ChangeTimestampAssigner {
         long hash = hashOf(id);
         lastChanges.remove(hash);
         lastChanges.put(hash, change);
-        deletes = change.range().following(deletes);
+        deletes = change.range().mergedWith(deletes);
         if (lastChanges.size() > MAX_ROWS) {
             Iterator<Change> oldest = lastChanges.values().iterator();
-            forgotten = oldest.next().range().following(forgotten);
+            forgotten = oldest.next().range().mergedWith(forgotten);
             oldest.remove();
         }
         return change.millis();

@@ -4,7 +4,7 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is stored about the changes of a partition, so that later ones are dated correctly after a restart. The components' names are part of a stored format.
+ * The checkpointed state of a partition's {@link ChangeTimestampAssigner}. It lets the assigner continue after a restart. The components' names are part of a stored format.
  *
  * @param maxMillis the greatest {@code occurredAt} so far
  */

@@ -4,8 +4,8 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Summarises the latest deletes of a partition, without their rows. A change whose own time lies in this range may follow a delete of its row,
- * and that delete is dated no later than the range's end. The components' names are part of a stored format.
+ * The time range of a partition's latest deletes. It does not say which rows were deleted, so any change within the range is treated as if
+ * its row had been deleted at the range's end. The components' names are part of a stored format.
  */
 public record DeleteTimeRange(long fromMillis, long toMillis) implements Serializable {
 
@@ -14,7 +14,7 @@ public record DeleteTimeRange(long fromMillis, long toMillis) implements Seriali
     }
 
     /** Returns the union with an earlier range if they overlap, and otherwise this range. */
-    DeleteTimeRange following(@Nullable DeleteTimeRange earlier) {
+    DeleteTimeRange mergedWith(@Nullable DeleteTimeRange earlier) {
         return earlier != null && fromMillis <= earlier.toMillis && earlier.fromMillis <= toMillis
                 ? new DeleteTimeRange(Math.min(fromMillis, earlier.fromMillis), Math.max(toMillis, earlier.toMillis))
                 : this;

@@ -13,9 +13,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The fields of one record, for one evaluation of an expression. A text is read as a number by the conventions of a field if it is that
- * field's value, or if a text function has taken its digits and marks from there unchanged. Any other text must be a plain decimal, even if it looks
- * the same, as the result of a division may.
+ * The fields of one record, for one evaluation of an expression. It tracks which field a text comes from, because a file's decimal mark
+ * applies only to the file's own text. With decimal commas, the cell {@code 1.234} is 1234, also after a function has cut it out of
+ * {@code 1.234 EUR}. But the quotient {@code 1.234} is a plain decimal.
  */
 public final class ExpressionContext implements TextConventions {
     private static final Pattern NEITHER_DIGIT_NOR_MARK = Pattern.compile("[^0-9.,]");

@@ -36,7 +36,7 @@ public final class KafkaRecordMapper {
     private final Map<List<Object>, PartitionState> byPartition = new HashMap<>();
 
     /**
-     * What {@link #mapInOrder} makes of a record: either messages or a rejection.
+     * The result of {@link #mapInOrder}: either messages or a rejection.
      *
      * @param movedOccurredAt see {@link KafkaSourceRecord}
      * @param changes the timestamps of the partition's changes, up to and including this record
@@ -82,8 +82,8 @@ public final class KafkaRecordMapper {
     }
 
     /**
-     * Maps the next record of a partition, for a mapping that {@linkplain #needsPartitionOrder needs the records in order}. {@code changes} are those
-     * of the previous record's outcome. With them, reading can resume after a restart, or go back to an earlier record.
+     * Maps the next record of a partition, for a mapping that {@linkplain #needsPartitionOrder needs the records in order}. {@code changes} comes
+     * from the previous record's outcome. With it, reading can resume after a restart, or go back to an earlier record.
      */
     public Outcome mapInOrder(KafkaSourceRecord record, @Nullable ChangeTimestamps changes, Instant now) {
         PartitionState state = requireNonNull(byPartition.compute(

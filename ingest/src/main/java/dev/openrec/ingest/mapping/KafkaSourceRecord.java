@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param timestampMillis the greatest timestamp in the partition up to this record; negative if there is none
  * @param headers the last value of each header, as text, or in Base64 if it is not UTF-8
- * @param movedOccurredAt for a rejected change that had to be dated after its own time, that date; otherwise 0
+ * @param movedOccurredAt the {@code occurredAt} that the stream assigned to a rejected change, if that is later than the change's own time; otherwise 0
  */
 public record KafkaSourceRecord(
         String topic,

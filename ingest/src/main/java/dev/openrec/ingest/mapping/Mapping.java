@@ -65,9 +65,14 @@ public record Mapping(
         return envelope == Envelope.DEBEZIUM || nullValue == NullValue.DELETE || operation != null;
     }
 
-    /** Whether a delete may come without the field that {@code occurredAt} selects, so that only its place among the records orders it. */
+    /** Whether a delete may lack the field that {@code occurredAt} selects. Such a delete is ordered only by its offset or line. */
     boolean hasDeletesWithoutVersion() {
         return envelope == Envelope.DEBEZIUM || nullValue == NullValue.DELETE;
+    }
+
+    /** Whether a {@link ChangeTimestampAssigner} must date a record. {@code selectedOccurredAt} is 0 if the mapping selects none for it. */
+    boolean needsTimestampAssigner(long selectedOccurredAt) {
+        return hasDeletesWithoutVersion() || (canDelete() && selectedOccurredAt == 0);
     }
 
     /** Returns the paths of all the fields that the mapping reads, as the user wrote them. */

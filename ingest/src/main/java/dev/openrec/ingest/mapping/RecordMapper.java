@@ -101,7 +101,7 @@ final class RecordMapper {
                         : RecordFields.of(source, change.row(), change.record()),
                 arrival);
         long ownMillis = selected.occurredAt();
-        if (ownMillis != 0 && !mapping.hasDeletesWithoutVersion()) {
+        if (!mapping.needsTimestampAssigner(ownMillis)) {
             return 0;
         }
         if (ownMillis == 0) {
@@ -267,11 +267,11 @@ final class RecordMapper {
             selected.fill(entity);
         }
         long occurredAt = selected.occurredAt();
-        boolean isVersionedByUser = occurredAt != 0 && !mapping.hasDeletesWithoutVersion();
+        boolean needsAssigner = mapping.needsTimestampAssigner(occurredAt);
         if (occurredAt == 0) {
             occurredAt = changeMillis != 0 ? changeMillis : defaultOccurredAt(source, entity, selected.arrival());
         }
-        if (!mapping.canDelete() || isVersionedByUser) {
+        if (!needsAssigner) {
             return validate(source, deleted, occurredAt, entity.data(), selected.arrival());
         }
         long movedMillis = source.kafka() == null ? 0 : source.kafka().movedOccurredAt();

@@ -31,16 +31,13 @@ class DebeziumMappingTest {
         MappedTopic topic = new MappedTopic(ITEMS);
         for (int seed = 0; seed < 200; seed++) {
             Random random = new Random(seed);
-            topic.changes = null;
-            topic.restart();
+            topic.restartWithoutCheckpoint();
             Map<String, String> rows = new HashMap<>();
             List<Message> messages = new ArrayList<>();
             long time = 1_700_000_000_000L;
             for (int change = 0; change < 40; change++) {
                 time += random.nextInt(4) == 0 ? 1 : 0;
-                if (seed % 2 == 0 && random.nextInt(5) == 0) {
-                    topic.restart();
-                }
+                sometimesRestart(topic, seed, random);
                 String id = "i" + random.nextInt(4);
                 String key = "{'id':'" + id + "'}";
                 boolean exists = rows.containsKey(id);
@@ -79,16 +76,13 @@ class DebeziumMappingTest {
                         + envelope);
         for (int seed = 0; seed < 200; seed++) {
             Random random = new Random(seed);
-            topic.changes = null;
-            topic.restart();
+            topic.restartWithoutCheckpoint();
             Map<String, String> rows = new HashMap<>();
             List<Message> messages = new ArrayList<>();
             long time = MappedTopic.TIMESTAMP + skewMillis;
             for (int change = 0; change < 40; change++) {
                 time += random.nextInt(3);
-                if (seed % 2 == 0 && random.nextInt(5) == 0) {
-                    topic.restart();
-                }
+                sometimesRestart(topic, seed, random);
                 String id = "i" + random.nextInt(4);
                 if (random.nextBoolean()) {
                     rows.remove(id);
@@ -101,6 +95,13 @@ class DebeziumMappingTest {
                         .as("seed %d, change %d", seed, change)
                         .isEqualTo(rows);
             }
+        }
+    }
+
+    /** Half of the seeds never restart, so that long runs without a restart are tested too. */
+    private static void sometimesRestart(MappedTopic topic, int seed, Random random) {
+        if (seed % 2 == 0 && random.nextInt(5) == 0) {
+            topic.restart();
         }
     }
 

@@ -30,6 +30,11 @@ final class MappedTopic {
         mapper = new KafkaRecordMapper(mapping, null, 0);
     }
 
+    void restartWithoutCheckpoint() {
+        changes = null;
+        restart();
+    }
+
     static Mapping compile(String yaml) {
         return new MappingFile("m.yaml", yaml.getBytes(UTF_8), null).compile(null);
     }
