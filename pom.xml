@@ -24,6 +24,7 @@
     <module>catalog</module>
     <module>datasets</module>
     <module>recall</module>
+    <module>retention</module>
     <module>feature-server</module>
     <module>cli</module>
     <module>integration-tests</module>
@@ -142,6 +143,11 @@
       <dependency>
         <groupId>dev.openrec</groupId>
         <artifactId>openrec-recall</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.openrec</groupId>
+        <artifactId>openrec-retention</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -76,6 +76,10 @@
       <artifactId>openrec-recall</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.openrec</groupId>
+      <artifactId>openrec-retention</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>

@@ -9,8 +9,8 @@ import redis.clients.jedis.Jedis;
  * the large message count, and the names of the benchmarks to run.
  */
 final class Bench {
-    private static final List<String> GROUPS =
-            List.of("stream", "mapping", "flink", "features", "rebuild", "recovery", "datasets", "recall", "read");
+    private static final List<String> GROUPS = List.of(
+            "stream", "mapping", "flink", "features", "rebuild", "recovery", "datasets", "recall", "retention", "read");
 
     private Bench() {}
 
@@ -18,7 +18,7 @@ final class Bench {
         List<String> groups = args.length > 6 ? List.of(args).subList(6, args.length) : GROUPS;
         if (!GROUPS.containsAll(groups)) {
             BenchmarkResultTable.note(
-                    "Usage: bench/run [stream] [mapping] [flink] [features] [rebuild] [recovery] [datasets] [recall] [read]");
+                    "Usage: bench/run [stream] [mapping] [flink] [features] [rebuild] [recovery] [datasets] [recall] [retention] [read]");
             System.exit(2);
         }
         int redisPort = Integer.parseInt(args[3]);
@@ -58,6 +58,9 @@ final class Bench {
             }
             if (groups.contains("recall")) {
                 new RecallBenchmark(setup, table, small, large).run();
+            }
+            if (groups.contains("retention")) {
+                new RetentionBenchmark(setup, table).run(large);
             }
             if (groups.contains("read")) {
                 new ReadBenchmark(setup, table).run(small, large);

@@ -11,6 +11,7 @@ import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.runner.state.LightEngineState;
@@ -69,6 +70,7 @@ record HotItemBenchmark(Path work, BenchmarkResultTable table) {
         StateContentSettings settings = new StateContentSettings(
                 new NewItemsRule(NewItemsRule.DEFAULT_MAX_ITEMS),
                 TilingPolicy.DEFAULT,
+                Retention.NONE,
                 /* withRows= */ false,
                 STATE_BUFFER_BYTES);
         Instant afterAllEvents = workload.end().plus(Duration.ofDays(365));

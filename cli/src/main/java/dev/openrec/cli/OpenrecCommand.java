@@ -13,6 +13,7 @@ import dev.openrec.cli.completion.CompletionsCommand;
 import dev.openrec.cli.datasets.ExportCommand;
 import dev.openrec.cli.datasets.ShowCommand;
 import dev.openrec.cli.datasets.TrainingSetCommand;
+import dev.openrec.cli.history.EraseCommand;
 import dev.openrec.cli.history.ExplainCommand;
 import dev.openrec.cli.history.HistoryCommand;
 import dev.openrec.cli.ingest.ImportCommand;
@@ -58,6 +59,7 @@ import picocli.CommandLine.Option;
             VerifyCommand.class,
             CatalogCommand.class,
             RetractCommand.class,
+            EraseCommand.class,
             ExplainCommand.class,
             HistoryCommand.class,
             RejectedCommand.class,

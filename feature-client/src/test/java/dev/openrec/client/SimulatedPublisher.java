@@ -17,6 +17,7 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.snapshot.Snapshot;
@@ -106,7 +107,8 @@ final class SimulatedPublisher extends Clock implements StateStore {
             DirtyKeyWrites last = null;
             long next = Math.max(due, time - 3600);
             for (; next <= time; next = last.renewalTime()) {
-                last = DirtyKeyWrites.of(new DirtyKey.OfEntity(entity), this, catalog, new AsOfTime.Now(next), tiling);
+                last = DirtyKeyWrites.of(
+                        new DirtyKey.OfEntity(entity), this, catalog, new AsOfTime.Now(next), tiling, Retention.NONE);
                 assertThat(last.renewalTime()).isGreaterThan(next);
                 snapshotsBuilt++;
             }

@@ -12,6 +12,7 @@ public enum OptionNameInMessage {
     ADD_ANYWAY,
     ADOPT,
     AGAINST,
+    ALLOW_MOST,
     AS_OF,
     CATALOG,
     CHECK,
@@ -41,6 +42,7 @@ public enum OptionNameInMessage {
     MAX_LAG,
     MAX_REJECTED,
     NULL_IDS,
+    OLDER_THAN,
     OTHER_JOB_STOPPED,
     OVERLAPPING,
     OVERWRITE_SNAPSHOTS,
@@ -71,7 +73,8 @@ public enum OptionNameInMessage {
     USE,
     USERS,
     VERBOSE,
-    WAIT;
+    WAIT,
+    YES;
 
     /** A front end provides this service through {@link ServiceLoader}. */
     public interface Spelling {

@@ -41,8 +41,7 @@ public final class BatchJobContext {
 
     private final JobWorkspace workspace;
 
-    private final Instant now;
-    private final BatchHistoryAndFence input;
+    private final Listing listed;
     private final HistoryScanPlan scanPlan;
     private final TaskRunner tasks;
     private final ProgressListener progress;
@@ -57,17 +56,40 @@ public final class BatchJobContext {
         ALWAYS
     }
 
+    /** History as it is at one moment, with the fence for the values that are computed from it. */
+    private record Listing(Instant now, long systemMillis, BatchHistoryAndFence input, HistoryScanPlan plan) {
+        static Listing of(BatchJobConfig config, JobWorkspace workspace, Clock clock, ProgressListener progress) {
+            Catalog catalog = new FeatureCatalogStore(config.data()).inUse();
+            // Read the durable watermark first. The clock is then not behind the watermark, and the listing of history
+            // includes every record up to the watermark.
+            Optional<Instant> watermark = config.data().durableWatermark();
+            Instant now = clock.instant();
+            long systemMillis = System.currentTimeMillis();
+            HistoryScanPlan plan = HistoryScanPlan.of(config, workspace, progress);
+            long epoch = new HistoryInventory(config.data(), config.history()).epoch();
+            return new Listing(
+                    now,
+                    systemMillis,
+                    new BatchHistoryAndFence(
+                            plan.history().files(),
+                            HistoryRollbackGuard.HistorySize.of(plan.history(), epoch, watermark),
+                            RedisRevisionFence.at(now, watermark),
+                            config.losses(),
+                            catalog,
+                            plan.history().exclusions().erased()),
+                    plan);
+        }
+    }
+
     private BatchJobContext(
             JobWorkspace workspace,
-            Instant now,
-            BatchHistoryAndFence input,
+            Listing listed,
             HistoryScanPlan scanPlan,
             TaskRunner tasks,
             ProgressListener progress) {
         this.workspace = workspace;
 
-        this.now = now;
-        this.input = input;
+        this.listed = listed;
         this.scanPlan = scanPlan;
         this.tasks = tasks;
         this.progress = progress;
@@ -92,26 +114,15 @@ public final class BatchJobContext {
     private static <T> T run(
             String name, SparkUse sparkUse, BatchJobConfig config, Clock clock, ProgressListener progress, Job<T> job) {
         try (JobWorkspace workspace = JobWorkspace.openForBatchJob(config.data(), config.whenBusy(), progress)) {
-            Catalog catalog = new FeatureCatalogStore(config.data()).inUse();
-            // Read the durable watermark first. The clock is then not behind the watermark, and the listing of history
-            // includes every record up to the watermark.
-            Optional<Instant> watermark = config.data().durableWatermark();
-            Instant now = clock.instant();
-            HistoryScanPlan plan = HistoryScanPlan.of(config, workspace, progress);
-            long epoch = new HistoryInventory(config.data(), config.history()).epoch();
-            BatchHistoryAndFence input = new BatchHistoryAndFence(
-                    plan.history().files(),
-                    HistoryRollbackGuard.HistorySize.of(plan.history(), epoch, watermark),
-                    RedisRevisionFence.at(now, watermark),
-                    config.losses(),
-                    catalog);
+            Listing listed = Listing.of(config, workspace, clock, progress);
+            HistoryScanPlan plan = listed.plan;
             while (true) {
                 try {
                     if (sparkUse == SparkUse.IF_WORTHWHILE && !needsSpark(config, plan)) {
                         TaskRunner threads =
                                 new LocalTaskRunner(workspace.scratch().file(), progress);
                         plan.spotCheckBase(threads);
-                        return job.run(new BatchJobContext(workspace, now, input, plan, threads, progress));
+                        return job.run(new BatchJobContext(workspace, listed, plan, threads, progress));
                     }
                     try (BatchSparkSession cluster = BatchSparkSession.start(
                             name,
@@ -121,7 +132,7 @@ public final class BatchJobContext {
                             plan.history().bytes(),
                             progress)) {
                         plan.spotCheckBase(cluster);
-                        return job.run(new BatchJobContext(workspace, now, input, plan, cluster, progress));
+                        return job.run(new BatchJobContext(workspace, listed, plan, cluster, progress));
                     }
                 } catch (DamagedFileException damage) {
                     plan = plan.withoutDamagedBase(damage, config, workspace, progress);
@@ -132,21 +143,32 @@ public final class BatchJobContext {
         }
     }
 
+    /** Lists history again, for a job that has changed it. */
+    public BatchJobContext listAgain(BatchJobConfig config, Clock clock) {
+        Listing listed = Listing.of(config, workspace, clock, progress);
+        return new BatchJobContext(workspace, listed, listed.plan, tasks, progress);
+    }
+
     public JobWorkspace workspace() {
         return workspace;
     }
 
     /** The catalog cannot change while the job holds the lock. */
     public Catalog catalog() {
-        return input.catalog();
+        return listed.input.catalog();
     }
 
     public Instant now() {
-        return now;
+        return listed.now;
+    }
+
+    /** Returns the system time at which the job's clock showed {@link #now}. */
+    public long startedAtMillis() {
+        return listed.systemMillis;
     }
 
     public BatchHistoryAndFence input() {
-        return input;
+        return listed.input;
     }
 
     public HistoryScanPlan scanPlan() {
@@ -199,6 +221,6 @@ public final class BatchJobContext {
     /** Runs a pass over Redis, whose writes are fenced by the revision of this job's input. */
     public <T> T runRedisPass(RedisBatchPass redis, Function<RedisRevisionFence, T> pass) throws IOException {
         workspace.checkLeaseHeld();
-        return redis.run(input, pass);
+        return redis.run(listed.input, pass);
     }
 }

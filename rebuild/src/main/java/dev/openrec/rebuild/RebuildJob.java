@@ -12,15 +12,17 @@ import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.history.build.TableOutput;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.folder.RejectedRecordFiles;
+import dev.openrec.history.folder.RemovalStore;
 import dev.openrec.history.generation.GenerationFileStore;
 import dev.openrec.history.generation.IncrementalBaseGeneration;
 import dev.openrec.history.generation.RebuildGeneration;
-import dev.openrec.history.generation.RebuildGenerationCounts;
 import dev.openrec.history.generation.RebuildGenerationManifest;
 import dev.openrec.history.generation.RebuildGenerationStore;
 import dev.openrec.history.log.HistoryInputProvenance;
@@ -61,6 +63,7 @@ public record RebuildJob(
         RedisTakeoverOptions takeover,
         NewItemsRule newItems,
         TilingPolicy.Budget tiling,
+        Retention retention,
         int keepGenerations) {
 
     public RebuildJob {
@@ -102,6 +105,11 @@ public record RebuildJob(
     }
 
     private void checkStores(ProgressListener progress) {
+        if (asOf instanceof AsOfChoice.At at) {
+            new RemovalStore(config.data())
+                    .exclusions()
+                    .checkNotBeforeCutOff(at.time().getEpochSecond(), "The time " + at.time());
+        }
         if (redis != null) {
             config.redisPass(redis, takeover, progress).check();
         }
@@ -116,6 +124,7 @@ public record RebuildJob(
         generations.deleteUnusedFiles(context.workspace());
         RebuildGenerationManifest manifest = commitGeneration(context, generations);
         List<String> pruned = generations.prune(context.workspace(), keepGenerations);
+        RejectedRecordFiles.deleteExpired(config.data(), retention, context.now());
         GenerationTables tables = requireNonNull(manifest.tables());
         Restored restored = restore(context, manifest);
         EntityStatistics entities = tables.statistics();
@@ -145,20 +154,13 @@ public record RebuildJob(
         try {
             GenerationTables tables = context.tablesBuilder(context.scanPlan(), TableOutput.stored(newFiles, workspace))
                     .buildAll(catalog, ledger -> resolveAsOf(context.servingData(ledger), context.now()));
-            manifest = new RebuildGenerationManifest(
-                    RebuildGenerationManifest.FORMAT,
+            manifest = RebuildGenerationManifest.of(
                     staged.id(),
                     asOf.isChosen() ? tables.countedUpTo() : context.now().getEpochSecond(),
-                    catalog.version(),
-                    catalog.sha256(),
-                    catalog.stamp().customFeaturesOrNull(),
-                    RebuildGenerationManifest.FeatureColumns.of(catalog),
-                    RebuildGenerationCounts.of(tables),
-                    tiling.maxBuckets(),
+                    catalog,
+                    tiling,
                     tables,
-                    /* parts= */ null,
-                    history.folder().toString(),
-                    history.files(),
+                    history,
                     HistoryInputProvenance.of(config.data(), history, context.progress()));
         } catch (IOException | OpenrecException e) {
             // On a full disk, these files would otherwise keep the next run from succeeding.
@@ -178,7 +180,7 @@ public record RebuildJob(
         RedisBatchPass pass = config.redisPass(redis, takeover, context.progress());
         IncrementalBaseGeneration base = context.scanPlan().base();
         RedisRestorer restorer = new RedisRestorer(
-                pass.redis(), newItems, context.catalog(), manifest, base == null ? null : base.manifest());
+                pass.redis(), newItems, retention, context.catalog(), manifest, base == null ? null : base.manifest());
         return context.runRedisPass(
                 pass, fence -> new Restored(restorer.run(data, fence), restoreHBase(context, data)));
     }

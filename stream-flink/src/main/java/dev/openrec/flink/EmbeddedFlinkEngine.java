@@ -26,7 +26,9 @@ public record EmbeddedFlinkEngine(int parallelism, Duration flushInterval) imple
             LeasedDataFolder folder,
             StopSignal stop)
             throws IOException {
-        EmbeddedJobRunner runner = new EmbeddedJobRunner(state.path().resolve("flink"), parallelism);
+        state.deleteStateIn(LocalStateFolder.ROCKSDB_FOLDER);
+        EmbeddedJobRunner runner =
+                new EmbeddedJobRunner(state.path().resolve(LocalStateFolder.FLINK_FOLDER), parallelism);
         try (CatalogSwitch catalogSwitch =
                         new CatalogSwitch(context, new FlinkStandbyStates(this, request, state, runner.checkpoints()));
                 EmbeddedCoordinatorHost host =

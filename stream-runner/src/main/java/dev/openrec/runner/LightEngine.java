@@ -14,6 +14,7 @@ import dev.openrec.stream.recovery.CatalogSwitch;
 import dev.openrec.stream.runtime.LocalStateFolder;
 import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
+import java.io.IOException;
 
 /** Runs the stream in one process, with one Kafka consumer and its state in RocksDB. */
 public record LightEngine(StreamPlugin.Factory plugins) implements StreamEngine {
@@ -23,7 +24,9 @@ public record LightEngine(StreamPlugin.Factory plugins) implements StreamEngine 
             StreamContext context,
             LocalStateFolder state,
             LeasedDataFolder folder,
-            StopSignal stop) {
+            StopSignal stop)
+            throws IOException {
+        state.deleteStateIn(LocalStateFolder.FLINK_FOLDER);
         try (RocksDbStore store = RocksDbStore.open(state.path(), context.progress());
                 StreamPlugin plugin =
                         plugins.start(context, state.path(), path -> RocksDbStore.open(path, ProgressListener.SILENT));

@@ -93,7 +93,7 @@ final class LightEngineLoop implements AutoCloseable {
         this.committer = committer;
         this.listener = listener;
         this.outages = outages;
-        this.filter = new KafkaRecordFilter(context);
+        this.filter = new KafkaRecordFilter(context, plan.exclusions());
         this.transactions = new OpenTransactionMonitor(context.options().maxTransactionAge());
         this.sinceCheckpoint = new IntervalTimer(context.clock());
     }
@@ -158,8 +158,8 @@ final class LightEngineLoop implements AutoCloseable {
         boolean checked;
         try {
             checked = monitor.checkStoresIfDue();
-        } catch (RestartRequiredException catalogChanged) {
-            throw checkpointBefore(catalogChanged);
+        } catch (RestartRequiredException folderChanged) {
+            throw checkpointBefore(folderChanged);
         }
         if (checked) {
             try {

@@ -9,6 +9,7 @@ import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.RejectionException;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.runner.fake.FakeStandbyStates;
@@ -208,7 +209,7 @@ public class FailureSimulation {
 
     private boolean stream(boolean untilCaughtUp, StopSignal stop) {
         StateContentSettings settings = new StateContentSettings(
-                new NewItemsRule(NEW_ITEMS), TilingPolicy.DEFAULT, true, oneIn(2) ? 30_000 : 1 << 30);
+                new NewItemsRule(NEW_ITEMS), TilingPolicy.DEFAULT, Retention.NONE, true, oneIn(2) ? 30_000 : 1 << 30);
         StreamOptions options = new StreamOptions(
                 settings,
                 Duration.ofSeconds(1 + random.nextInt(8)),

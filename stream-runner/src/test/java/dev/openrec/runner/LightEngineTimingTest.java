@@ -10,6 +10,7 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.core.feature.EventProjection;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.runner.fake.FakeStandbyStates;
@@ -268,7 +269,8 @@ class LightEngineTimingTest {
     }
 
     private void stream(int seconds, TilingPolicy.Budget tiling, IntConsumer beforeStep) {
-        StateContentSettings settings = new StateContentSettings(new NewItemsRule(1), tiling, false, 1 << 30);
+        StateContentSettings settings =
+                new StateContentSettings(new NewItemsRule(1), tiling, Retention.NONE, false, 1 << 30);
         StreamContext context = new StreamContext(
                 new StreamOptions(
                         settings, StreamOptions.CHECKPOINT_INTERVAL, false, false, false, Duration.ZERO, Duration.ZERO),

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.openrec.core.OutageException;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.runner.fake.FakeStandbyStates;
@@ -112,7 +113,7 @@ class StartWithoutStateTest {
 
     private boolean catchUp(long memoryBytes, StopSignal stop) {
         StreamOptions options = new StreamOptions(
-                new StateContentSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, false, memoryBytes),
+                new StateContentSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, Retention.NONE, false, memoryBytes),
                 StreamOptions.CHECKPOINT_INTERVAL,
                 true,
                 false,

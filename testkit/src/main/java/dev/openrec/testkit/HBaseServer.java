@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.StreamSupport;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HBaseConfiguration;
@@ -105,6 +106,22 @@ public final class HBaseServer {
                                     new String(CellUtil.cloneValue(cell), UTF_8))));
         }
         return rows;
+    }
+
+    /** Flushes the table, and waits for a major compaction to drop its deleted rows. */
+    public void compact(String table) throws Exception {
+        try (Connection connection = connect()) {
+            TableName name = TableName.valueOf(table);
+            connection.getAdmin().flush(name);
+            connection.getAdmin().majorCompact(name);
+            Await.until(() -> {
+                try (ResultScanner raw = connection.getTable(name).getScanner(new Scan().setRaw(true))) {
+                    return StreamSupport.stream(raw.spliterator(), false)
+                            .flatMap(row -> row.listCells().stream())
+                            .noneMatch(CellUtil::isDelete);
+                }
+            });
+        }
     }
 
     public int regions(String table) throws IOException {

@@ -41,6 +41,8 @@ public final class AuditFindings implements Serializable {
         WRONG_TYPE,
         /** Members that history does not name, in sets that history does name. */
         EXTRA_MEMBERS,
+        /** Snapshots that were deleted, since their entities have been idle for their retention period. */
+        EXPIRED_SNAPSHOTS,
         PRUNABLE_KEYS,
         PRUNABLE_MEMBERS,
         /** Messages that were made from extra keys and members. */

@@ -2,6 +2,7 @@ package dev.openrec.backfill.audit;
 
 import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisRevisionFence;
@@ -11,6 +12,7 @@ import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.rebuild.recompute.EntityEvents;
 import dev.openrec.rebuild.spark.PartitionTask;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The settings that each Spark task of {@code verify} or {@code backfill} receives.
  *
+ * @param startedAtMillis the system time at which the job's clock showed the fence's time
  * @param writesPerSecond the limit for one task
  * @param extraFolder where tasks save messages for the keys that history does not name; null to save none
  */
@@ -29,6 +32,8 @@ record AuditTaskConfig(
         Catalog catalog,
         NewItemsRule newItems,
         TilingPolicy tiling,
+        Retention retention,
+        long startedAtMillis,
         Set<Action> actions,
         double writesPerSecond,
         @Nullable FileLocation extraFolder)
@@ -45,6 +50,8 @@ record AuditTaskConfig(
     enum Action {
         REPAIR,
         PRUNE,
+        /** Treat whatever has expired as out of date, without allowing time for its removal. */
+        REMOVE_EXPIRED,
         /** Count the members of event sets that history does not name. */
         REPORT_EXTRA_MEMBERS,
         /** List the keys that are newer or were repaired, for the {@link LiveKeyRecheckPass}. */
@@ -57,6 +64,15 @@ record AuditTaskConfig(
 
         /** Roughly how many events, members or kilobytes the expected value holds. */
         int weightOf(T expected);
+    }
+
+    /** Call it after reading the keys that it is to judge. */
+    ExpiryWindow expiryWindow() {
+        return ExpiryWindow.of(
+                retention,
+                fence.clock(),
+                does(Action.REMOVE_EXPIRED) ? Duration.ZERO : ExpiryWindow.GRACE,
+                Duration.ofMillis(System.currentTimeMillis() - startedAtMillis));
     }
 
     boolean does(Action action) {

@@ -126,10 +126,15 @@ record BucketRefreshTask(AuditTaskConfig config, FileLocation root, Set<EntityKi
     }
 
     private void refresh(List<Candidate> batch, AuditTaskContext context) {
+        ExpiryWindow window = config.expiryWindow();
         List<Candidate> withoutHead = new ArrayList<>();
         for (Candidate candidate : batch) {
             StoredSnapshotHead head = candidate.head();
-            if (head != null) {
+            long expiry =
+                    config.retention().snapshotExpiry(candidate.entity().kind(), candidate.state()::lastEventTime);
+            if (expiry <= (candidate.isStored() ? window.clock() : window.dueUpTo())) {
+                deleteExpired(candidate, context);
+            } else if (head != null) {
                 writeIfStale(candidate, reasonInHead(candidate, head), context);
             } else if (candidate.isStored()) {
                 withoutHead.add(candidate);
@@ -146,6 +151,17 @@ record BucketRefreshTask(AuditTaskConfig config, FileLocation root, Set<EntityKi
             for (int i = 0; i < some.size(); i++) {
                 writeIfStale(some.get(i), reasonInWhole(some.get(i), values.get(i)), context);
             }
+        }
+    }
+
+    private static void deleteExpired(Candidate candidate, AuditTaskContext context) {
+        if (candidate.isStored()) {
+            context.writerFor(Action.REPAIR)
+                    .write(
+                            new RedisWrite.OfExpiredSnapshot(
+                                    candidate.entity(), candidate.state().lastEventTime()),
+                            outcome -> context.findings.add(
+                                    AuditFindings.Counter.EXPIRED_SNAPSHOTS, outcome == WriteOutcome.WRITTEN ? 1 : 0));
         }
     }
 

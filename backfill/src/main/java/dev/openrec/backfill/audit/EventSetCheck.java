@@ -21,11 +21,14 @@ record EventSetCheck() implements AuditTaskConfig.KeyCheck<List<EventSetMember>>
      */
     record Comparison(
             String key, RedisReader.SortedSetValue stored, List<EventSetMember> wrong, Map<String, Double> unnamed) {
-        static Comparison of(String key, List<EventSetMember> named, RedisReader.SortedSetValue stored) {
+        static Comparison of(
+                String key, List<EventSetMember> named, RedisReader.SortedSetValue stored, ExpiryWindow expiry) {
             Map<String, Double> unnamed = new HashMap<>(stored.scores());
             List<EventSetMember> wrong = new ArrayList<>();
-            for (EventSetMember member : named) {
-                if (!Objects.equals(unnamed.remove(member.member()), scoreOf(member)) || stored.wrongType()) {
+            for (EventSetMember inHistory : named) {
+                Double score = unnamed.remove(inHistory.member());
+                EventSetMember member = expiry.expected(inHistory, score);
+                if (!Objects.equals(score, scoreOf(member)) || stored.wrongType()) {
                     wrong.add(member);
                 }
             }
@@ -54,9 +57,10 @@ record EventSetCheck() implements AuditTaskConfig.KeyCheck<List<EventSetMember>>
     public void check(List<List<EventSetMember>> batch, AuditTaskContext context) {
         List<RedisReader.SortedSetValue> stored = context.reader.readSortedSets(
                 batch.stream().map(set -> set.get(0).key()).toList());
+        ExpiryWindow expiry = context.config.expiryWindow();
         for (int i = 0; i < batch.size(); i++) {
             EventSetMember first = batch.get(i).get(0);
-            check(first.userId(), Comparison.of(first.key(), batch.get(i), stored.get(i)), context);
+            check(first.userId(), Comparison.of(first.key(), batch.get(i), stored.get(i), expiry), context);
         }
     }
 

@@ -100,6 +100,13 @@ final class EventSetRefresher {
         if (head == null || !changes.hasBase() || context.config.fence().besideDataProcessor()) {
             return false;
         }
+        // The stored sizes count the expired members too.
+        if (context.config
+                .retention()
+                .hasExpiredMembers(
+                        user.state()::firstEventTime, context.config.fence().clock())) {
+            return false;
+        }
         // An event may have reached a set, and then been deleted before any snapshot counted it.
         if (bucket.state().hasLoserAfter(user.entity(), head.asOfTime())) {
             return false;
@@ -125,7 +132,10 @@ final class EventSetRefresher {
         for (PartialCheck check : batch) {
             Map<String, List<EventSetMember>> wrongBySet = new HashMap<>();
             Map<String, Long> growthBySet = new HashMap<>();
-            for (EventSetMember member : check.changed()) {
+            for (EventSetMember changed : check.changed()) {
+                EventSetMember member = context.config
+                        .retention()
+                        .served(changed, context.config.fence().clock());
                 OptionalDouble stored = storedScores.next();
                 Long score = member.score();
                 if (!stored.equals(score == null ? OptionalDouble.empty() : OptionalDouble.of(score.doubleValue()))) {

@@ -7,6 +7,7 @@ import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.MutationVersion;
 import dev.openrec.core.message.RejectionException;
+import dev.openrec.core.retention.Exclusions;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.history.files.FileLocation;
@@ -147,7 +148,7 @@ record InFlightMutations(List<IdentityChanges> identities) implements Serializab
         Map<String, List<NewLine>> lines = new HashMap<>();
         for (int file = 0; file < files.size(); file++) {
             if (files.get(file).entityType() == type) {
-                RawHistoryMessageReader reader = RawHistoryMessageReader.of(history, files.get(file));
+                RawHistoryMessageReader reader = RawHistoryMessageReader.of(history, files.get(file), Exclusions.NONE);
                 try (HistoryMessageCursor cursor = new HistoryMessageCursor(reader, InFlightMutations::failOnJunk)) {
                     long number = 0;
                     for (Message message = cursor.next(); message != null; message = cursor.next()) {

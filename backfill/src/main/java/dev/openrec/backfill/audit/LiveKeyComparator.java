@@ -51,7 +51,8 @@ record LiveKeyComparator(
         FileBackedBroadcastMap<InFlightMutations> inFlight,
         RedisRevisionFence fence,
         Catalog catalog,
-        NewItemsRule newItems)
+        NewItemsRule newItems,
+        ExpiryWindow expiry)
         implements BatchRedisKeyFilter {
     /**
      * Limits the search for one snapshot. An entity with many events gets fewer candidates, since each one folds all
@@ -171,7 +172,7 @@ record LiveKeyComparator(
                 .filter(member -> !changing.contains(member.member()))
                 .toList();
         var comparison =
-                EventSetCheck.Comparison.of(live.key(), unchanged, live.stored().set());
+                EventSetCheck.Comparison.of(live.key(), unchanged, live.stored().set(), expiry);
         if (comparison.wrong().isEmpty() && !live.stored().set().wrongType()) {
             live.reportMatch();
         } else {
@@ -227,6 +228,11 @@ record LiveKeyComparator(
     private void compareSnapshot(EntityEvents earlier, LiveKey live) throws IOException {
         RedisReader.StringValue value = live.stored().strings().get(0);
         ParsedRedisSnapshot stored = RedisSnapshotCheck.parse(value, fence).orElse(null);
+        if (!value.exists()
+                && expiry.retention().snapshots().containsKey(earlier.entity().kind())) {
+            // The stream may have deleted the snapshot after a retraction that is in flight.
+            return;
+        }
         if (stored == null) {
             live.reportFault(
                     RedisSnapshotCheck.mismatch(live.key(), SnapshotStaleReason.ofUnreadable(value), List.of()));

@@ -13,7 +13,6 @@ import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.log.HistoryAppender;
 import dev.openrec.history.log.HistoryFile;
-import dev.openrec.history.log.HistoryListing;
 import dev.openrec.history.tables.GenerationTables;
 import dev.openrec.history.tables.OwnerSelection;
 import dev.openrec.rebuild.BatchJobContext;
@@ -117,9 +116,14 @@ record LiveKeyRecheckPass(
                 run.staging(), InFlightMutations.class, byKey.entrySet().iterator());
         RedisRevisionFence fence =
                 RedisRevisionFence.at(Instant.ofEpochMilli(Math.max(now, clock.millis())), watermark);
+        ExpiryWindow expiry = ExpiryWindow.of(
+                request.retention(),
+                run.now().getEpochSecond(),
+                ExpiryWindow.GRACE,
+                Duration.ofMillis(now - run.startedAtMillis()));
         List<AuditFindings> corrections = new ArrayList<>();
         observations.forEach((kind, stored) -> corrections.addAll(
-                new LiveKeyComparator(kind, stored, inFlight, fence, run.catalog(), request.newItems())
+                new LiveKeyComparator(kind, stored, inFlight, fence, run.catalog(), request.newItems(), expiry)
                         .run(recomputed)));
         return corrections;
     }
@@ -137,7 +141,7 @@ record LiveKeyRecheckPass(
                                 run.tasks(),
                                 output,
                                 firstPass,
-                                new HistoryListing(plan.history().folder(), added).slices())
+                                plan.history().withFiles(added).slices())
                         : run.tablesBuilder(plan, output);
         return run.servingData(builder.onlyFor(owners).buildEvents(run.catalog()));
     }

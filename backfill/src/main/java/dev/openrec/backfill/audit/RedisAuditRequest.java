@@ -3,7 +3,7 @@ package dev.openrec.backfill.audit;
 import dev.openrec.backfill.audit.AuditTaskConfig.Action;
 import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.core.snapshot.TilingPolicy;
@@ -38,6 +38,7 @@ public record RedisAuditRequest(
         RedisTakeoverOptions takeover,
         NewItemsRule newItems,
         TilingPolicy tiling,
+        Retention retention,
         double writesPerSecond,
         boolean dryRun) {
     private static final Set<Action> WRITING_ACTIONS = Set.of(Action.REPAIR, Action.PRUNE);
@@ -81,7 +82,7 @@ public record RedisAuditRequest(
     }
 
     AuditTaskConfig taskConfig(
-            Catalog catalog,
+            BatchJobContext run,
             RecomputedServingData keys,
             RedisRevisionFence fence,
             Set<Action> actions,
@@ -91,6 +92,16 @@ public record RedisAuditRequest(
             allowed.removeAll(WRITING_ACTIONS);
         }
         double taskWritesPerSecond = writesPerSecond / keys.maxConcurrentTasks();
-        return new AuditTaskConfig(redis, fence, catalog, newItems, tiling, allowed, taskWritesPerSecond, extraFolder);
+        return new AuditTaskConfig(
+                redis,
+                fence,
+                run.catalog(),
+                newItems,
+                tiling,
+                retention,
+                run.startedAtMillis(),
+                allowed,
+                taskWritesPerSecond,
+                extraFolder);
     }
 }

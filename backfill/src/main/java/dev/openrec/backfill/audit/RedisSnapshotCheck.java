@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -101,6 +102,9 @@ record RedisSnapshotCheck() implements AuditTaskConfig.KeyCheck<EntityEvents> {
             AuditTaskContext context) {
         AuditTaskConfig config = context.config;
         long clock = config.fence().clock();
+        if (checkIfExpired(events, value, context)) {
+            return;
+        }
         SnapshotSpec now = new SnapshotSpec(new AsOfTime.Now(clock), config.tiling(), Lookahead.BATCH);
         Supplier<Snapshot> fresh = () -> events.snapshot(config.catalog(), now);
         ParsedRedisSnapshot stored = parse(value, config.fence()).orElse(null);
@@ -129,6 +133,31 @@ record RedisSnapshotCheck() implements AuditTaskConfig.KeyCheck<EntityEvents> {
                         context);
             }
         }
+    }
+
+    /** Returns false if the entity must have its snapshot, or may still have one that must then be right. */
+    private static boolean checkIfExpired(
+            EntityEvents events, RedisReader.StringValue value, AuditTaskContext context) {
+        ExpiryWindow window = context.config.expiryWindow();
+        LongSupplier lastEventTime = () -> events.newestEventTime(new AsOfTime.Now(window.clock()));
+        long expiry = window.retention().snapshotExpiry(events.entity().kind(), lastEventTime);
+        if (expiry > (value.exists() ? window.overdueUpTo() : window.dueUpTo())) {
+            return false;
+        }
+        if (value.exists()) {
+            var mismatch = new AuditFindings.Example(
+                    RedisKeyKind.SNAPSHOTS,
+                    KeyVerdict.DIFFERENT,
+                    keyOf(events),
+                    "it has been idle for longer than its retention period");
+            context.writerFor(Action.REPAIR)
+                    .write(
+                            new RedisWrite.OfExpiredSnapshot(events.entity(), lastEventTime.getAsLong()),
+                            outcome -> context.recordMismatch(mismatch, outcome));
+        } else {
+            context.findings.count(RedisKeyKind.SNAPSHOTS, KeyVerdict.MATCHING);
+        }
+        return true;
     }
 
     private static void recordExpired(
@@ -162,6 +191,13 @@ record RedisSnapshotCheck() implements AuditTaskConfig.KeyCheck<EntityEvents> {
     /** A task that does not repair only checks the fence, so it does not compute the snapshot. */
     private static void write(
             EntityEvents events, Supplier<Snapshot> fresh, AuditTaskContext context, Consumer<WriteOutcome> onOutcome) {
+        AsOfTime now = new AsOfTime.Now(context.config.fence().clock());
+        if (context.config.retention().snapshotExpiry(events.entity().kind(), () -> events.newestEventTime(now))
+                <= context.config.fence().clock()) {
+            context.writerFor(Action.REPAIR)
+                    .write(new RedisWrite.OfExpiredSnapshot(events.entity(), events.newestEventTime(now)), onOutcome);
+            return;
+        }
         RedisWrite write = context.config.does(Action.REPAIR)
                 ? new RedisWrite.OfSnapshot(fresh.get())
                 : RedisWrite.OfSnapshot.forDryRun(events.entity());

@@ -7,7 +7,9 @@ import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.history.build.TableOutput;
+import dev.openrec.history.folder.RejectedRecordFiles;
 import dev.openrec.history.sorted.SortedTable;
 import dev.openrec.history.tables.GenerationBucket;
 import dev.openrec.history.tables.GenerationTables;
@@ -28,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * Runs {@code backfill} on Redis: rewrites the snapshots that are stale, after repairing their users' event sets.
  */
 public record SnapshotRefreshJob(RedisAuditRequest request, Duration olderThan, Scope scope) {
+    private static final Set<Action> ACTIONS = Set.of(Action.REPAIR, Action.REMOVE_EXPIRED);
+
     /** Selects entities by kind and by id. An empty {@code kinds} means all kinds, and a null {@code ids} means all ids. */
     public record Scope(Set<EntityKind> kinds, @Nullable Set<String> ids) {}
 
@@ -39,27 +43,16 @@ public record SnapshotRefreshJob(RedisAuditRequest request, Duration olderThan, 
             HistoryScanPlan reading, AuditFindings findings, boolean streamDied, List<String> unknownIds) {}
 
     public Report run(Clock clock, ProgressListener progress) {
-        Set<Action> actions = Set.of(Action.REPAIR);
-        RedisBatchPass redis = request.checkedPass(actions, progress);
+        RedisBatchPass redis = request.checkedPass(ACTIONS, progress);
         return BatchJobContext.run("backfill", request.source(), clock, progress, run -> {
             GenerationTables tables = run.tablesBuilder(run.scanPlan(), TableOutput.temporary(run.workspace()))
                     .buildAll(
                             run.catalog(), ledger -> new AsOfTime.Now(run.now().getEpochSecond()));
-            List<EntityKind> kinds = run.catalog().kindsAmong(scope.kinds());
-            RecomputedServingData keys = request.expectedKeys(run, tables);
-            List<BucketRefreshTask.Input> inputs =
-                    inputsFor(kinds, tables, run.scanPlan().baseTables());
-            AuditFindings findings = run.runRedisPass(redis, fence -> {
-                AuditTaskConfig config = request.taskConfig(run.catalog(), keys, fence, actions, null);
-                AuditFindings all = new AuditFindings();
-                all.addAll(keys.runner()
-                        .run(
-                                "Refreshing snapshots",
-                                inputs,
-                                new BucketRefreshTask(
-                                        config, request.source().data().root(), Set.copyOf(kinds), olderThan)));
-                return all;
-            });
+            AuditFindings findings = run.runRedisPass(
+                    redis, fence -> refresh(run, tables, run.scanPlan().baseTables(), fence));
+            if (!request.dryRun()) {
+                RejectedRecordFiles.deleteExpired(request.source().data(), request.retention(), run.now());
+            }
             return new Report(
                     run.scanPlan(),
                     findings,
@@ -68,6 +61,21 @@ public record SnapshotRefreshJob(RedisAuditRequest request, Duration olderThan, 
                             .filter(id -> !findings.idsSeen.contains(id))
                             .toList());
         });
+    }
+
+    /** {@code base} are earlier tables that Redis probably matches. */
+    AuditFindings refresh(
+            BatchJobContext run, GenerationTables tables, GenerationTables base, RedisRevisionFence fence) {
+        List<EntityKind> kinds = run.catalog().kindsAmong(scope.kinds());
+        RecomputedServingData keys = request.expectedKeys(run, tables);
+        AuditTaskConfig config = request.taskConfig(run, keys, fence, ACTIONS, null);
+        AuditFindings all = new AuditFindings();
+        all.addAll(keys.runner()
+                .run(
+                        "Refreshing snapshots",
+                        inputsFor(kinds, tables, base),
+                        new BucketRefreshTask(config, request.source().data().root(), Set.copyOf(kinds), olderThan)));
+        return all;
     }
 
     private List<BucketRefreshTask.Input> inputsFor(

@@ -7,6 +7,7 @@ import dev.openrec.core.ProgressListener;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.history.build.GenerationTablesBuilder;
 import dev.openrec.history.build.TableOutput;
@@ -117,7 +118,7 @@ public record VerifyJob(
                     passActions.add(Action.LIST_KEYS_TO_RECHECK);
                 }
                 PassResult first =
-                        compare(keys, sample, request.taskConfig(run.catalog(), keys, fence, passActions, extraFolder));
+                        compare(keys, sample, request.taskConfig(run, keys, fence, passActions, extraFolder));
                 first.redis.addAll(liveKeys.recheck(first.redis.toRecheck));
                 return first;
             };
@@ -193,7 +194,8 @@ public record VerifyJob(
 
     private static PassResult compare(RecomputedServingData keys, RedisKeySample sample, AuditTaskConfig config) {
         AuditFindings all = new AuditFindings();
-        try (OrphanRedisKeyFinder orphans = new OrphanRedisKeyFinder(keys, config.redis(), sample.owners())) {
+        try (OrphanRedisKeyFinder orphans =
+                new OrphanRedisKeyFinder(keys, config.redis(), sample.owners(), Set.of(RedisKeyKind.values()))) {
             GenerationFindings state = checkState(keys, sample, config);
             all.addAll(
                     keys.eachProfile("Checking items", EntityType.ITEM, sample, config.task(new RedisProfileCheck())));

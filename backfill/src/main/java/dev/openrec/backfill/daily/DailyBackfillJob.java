@@ -8,6 +8,7 @@ import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.time.DayRange;
 import dev.openrec.history.daily.DailyFeatureTable;
 import dev.openrec.history.daily.DailyFeaturesManifest;
+import dev.openrec.history.folder.RemovalStore;
 import dev.openrec.history.log.HistoryListing;
 import dev.openrec.rebuild.BatchJobContext;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
@@ -64,6 +65,9 @@ public record DailyBackfillJob(
     public Report run(Clock clock, ProgressListener progress) {
         DayRange complete = completeDays(clock.instant());
         HistoryListing.list(source.history());
+        new RemovalStore(source.data())
+                .exclusions()
+                .checkNotBeforeCutOff(EpochTime.lastSecondOf(days.first()), "The day " + days.first());
         return BatchJobContext.runOnSpark(
                 "dailybackfill", source, clock, progress, run -> backfill(run, complete, progress));
     }

@@ -11,6 +11,7 @@ import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.table.TableColumn;
 import java.io.IOException;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,7 +23,7 @@ import java.util.function.Supplier;
 
 /**
  * The Hive tables for daily features, one for each entity kind that has a folder. Their columns follow the catalog, so
- * registering partitions also adds any missing table or column. This class never drops or replaces anything.
+ * registering partitions also adds any missing table or column. This class drops nothing but the partitions of expired days.
  */
 public record HiveDailyFeatureTables(HiveAddress address, List<HiveTableDefinition> tables) {
     /** {@code location} supplies the daily folder's address as Hive sees it. It is called only if there is a table. */
@@ -101,6 +102,15 @@ public record HiveDailyFeatureTables(HiveAddress address, List<HiveTableDefiniti
             partitions.add(plan.missing(), progress);
             return plan;
         });
+    }
+
+    /** See {@link HiveHistoryTables#dropExpiredPartitions}. */
+    public int dropExpiredPartitions(LocalDate firstKept) {
+        // This fails if a table is over another folder.
+        planTables();
+        return eachTable((hive, table) -> new HivePartitions(hive, table).dropEmptyBefore(firstKept)).stream()
+                .mapToInt(Integer::intValue)
+                .sum();
     }
 
     private static void report(String verb, HiveHistoryTables.CreationPlan plan, ProgressListener progress) {

@@ -9,6 +9,7 @@ import dev.openrec.core.time.DayRange;
 import dev.openrec.history.files.FileLocation;
 import java.io.IOException;
 import java.io.Serializable;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -18,7 +19,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The Hive tables and views over a history folder. This class never drops or replaces anything.
+ * The Hive tables and views over a history folder. This class drops nothing but the partitions of expired days.
  *
  * @param location the address of {@code folder} as Hive sees it
  */
@@ -95,6 +96,17 @@ public record HiveHistoryTables(HiveAddress address, String database, FileLocati
             List<HivePartitions.Plan> plans = planPartitions(hive, days);
             plans.forEach(plan -> new HivePartitions(hive, plan.table()).add(plan.missing(), progress));
             return plans;
+        }
+    }
+
+    /** Drops the partitions before this day whose folders have been deleted, and returns their number. */
+    public int dropExpiredPartitions(LocalDate firstKept) {
+        try (HiveConnection hive = new HiveConnection(address)) {
+            // Dropping a partition of a table that is over another folder could delete that folder's files.
+            EntityType.ALL.forEach(type -> requireUsable(hive, table(type)));
+            return EntityType.ALL.stream()
+                    .mapToInt(type -> new HivePartitions(hive, table(type)).dropEmptyBefore(firstKept))
+                    .sum();
         }
     }
 

@@ -84,6 +84,21 @@ public final class HivePartitions {
         }
     }
 
+    /** Drops the partitions before this day that have no folder, so no file is affected. Returns their number. */
+    int dropEmptyBefore(LocalDate firstKept) {
+        List<LocalDate> days = hive.query("SHOW PARTITIONS " + table.sqlName()).orElse(List.of()).stream()
+                .flatMap(name -> HistoryFile.dayOfPartition(name).stream())
+                .filter(day -> day.isBefore(firstKept) && !HiveTableFolderListing.has(table, day))
+                .toList();
+        for (int from = 0; from < days.size(); from += PARTITIONS_PER_STATEMENT) {
+            hive.execute("ALTER TABLE " + table.sqlName() + " DROP IF EXISTS "
+                    + days.subList(from, Math.min(days.size(), from + PARTITIONS_PER_STATEMENT)).stream()
+                            .map(HiveSqlQuoting::partition)
+                            .collect(Collectors.joining(", ")));
+        }
+        return days.size();
+    }
+
     /** Checks the table's definition and then, if the table is usable, its partitions. */
     List<DriftFinding> drift() {
         List<DriftFinding> findings = new ArrayList<>(new HiveTableDriftCheck(hive, table).findings());

@@ -3,6 +3,7 @@ package dev.openrec.cli.batch;
 import dev.openrec.cli.options.SharedOptionMixins;
 import dev.openrec.cli.settings.ArgumentParsers;
 import dev.openrec.cli.settings.RecallSettings;
+import dev.openrec.cli.settings.RetentionSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.cli.settings.StoreAddressFactory;
@@ -45,6 +46,7 @@ public final class RebuildCommand extends RedisBatchCommand {
                 takeover(),
                 settings.newItems(),
                 settings.tiling(),
+                RetentionSettings.of(settings, console()),
                 settings.get(Setting.GENERATIONS_KEEP));
         note("Reading " + source.history() + "; writing " + data().generations()
                 + (job.redis() == null ? " (no Redis)" : " and " + job.redis())

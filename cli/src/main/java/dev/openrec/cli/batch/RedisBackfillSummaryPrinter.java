@@ -29,6 +29,7 @@ record RedisBackfillSummaryPrinter(RedisAuditRequest request, SnapshotRefreshJob
             HistoryReadSummary read,
             long written,
             Map<String, Long> reasons,
+            long expired,
             long upToDate,
             long newer,
             boolean streamDied,
@@ -56,6 +57,11 @@ record RedisBackfillSummaryPrinter(RedisAuditRequest request, SnapshotRefreshJob
                     .filter(reason -> found.stale(reason) > 0)
                     .toList();
             text.row("Reasons", commaList(reasons, reason -> number(found.stale(reason)) + " " + inWords(reason)));
+        }
+        if (found.of(Counter.EXPIRED_SNAPSHOTS) > 0) {
+            text.row(
+                    request.dryRun() ? "To delete" : "Deleted",
+                    count(found.of(Counter.EXPIRED_SNAPSHOTS), "snapshot") + " of idle entities");
         }
         text.row("Up to date", snapshotsAndSets(KeyVerdict.MATCHING));
         if (found.of(KeyVerdict.NEWER) > 0) {
@@ -86,6 +92,7 @@ record RedisBackfillSummaryPrinter(RedisAuditRequest request, SnapshotRefreshJob
                 HistoryReadSummary.of(report.reading()),
                 found.repairable(RedisKeyKind.SNAPSHOTS),
                 reasons,
+                found.of(Counter.EXPIRED_SNAPSHOTS),
                 found.of(RedisKeyKind.SNAPSHOTS, KeyVerdict.MATCHING),
                 found.of(RedisKeyKind.SNAPSHOTS, KeyVerdict.NEWER),
                 report.streamDied(),

@@ -4,6 +4,7 @@ import dev.openrec.backfill.audit.RedisAuditRequest;
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.BatchInputOptions;
 import dev.openrec.cli.options.SharedOptionMixins;
+import dev.openrec.cli.settings.RetentionSettings;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.UsageException;
@@ -42,7 +43,14 @@ abstract class RedisBatchCommand extends BaseCommand {
         RedisAddress address = redis.resolve(settings)
                 .orElseThrow(() -> new UsageException("Name Redis with --redis URL, redis.url or redis.host."));
         return new RedisAuditRequest(
-                source, address, takeover(), settings.newItems(), settings.tiling(), writesPerSecond, dryRun.enabled);
+                source,
+                address,
+                takeover(),
+                settings.newItems(),
+                settings.tiling(),
+                RetentionSettings.of(settings, console()),
+                writesPerSecond,
+                dryRun.enabled);
     }
 
     final void noteReadingRedis(RedisAuditRequest request) {

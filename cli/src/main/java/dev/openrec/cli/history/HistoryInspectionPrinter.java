@@ -10,17 +10,22 @@ import dev.openrec.cli.output.CommandResultPrinter;
 import dev.openrec.cli.output.ConsoleTextBuilder;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.message.Strings;
+import dev.openrec.core.retention.Exclusions;
 import dev.openrec.ingest.search.HistoryInspection;
 import dev.openrec.ingest.search.HistoryInspection.Partition;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What {@code history inspect} has found. */
-record HistoryInspectionPrinter(HistoryInspection inspection) implements CommandResultPrinter {
+record HistoryInspectionPrinter(HistoryInspection inspection, Exclusions exclusions, SpaceUsagePrinter space)
+        implements CommandResultPrinter {
     private static final int DAYS_SHOWN = 14;
     private static final int GAPS_SHOWN = 10;
 
@@ -29,7 +34,10 @@ record HistoryInspectionPrinter(HistoryInspection inspection) implements Command
             List<FolderJson> folders,
             List<HistoryInspection.Gap> gaps,
             Map<String, HistoryInspection.Junk> junkByReason,
-            Map<EntityKind, List<HistoryInspection.BusyEntity>> hottest) {}
+            Map<EntityKind, List<HistoryInspection.BusyEntity>> hottest,
+            @Nullable LocalDate cutOff,
+            int erasedUsers,
+            SpaceUsagePrinter.Json space) {}
 
     record FolderJson(String folder, @JsonUnwrapped Totals totals) {}
 
@@ -95,6 +103,13 @@ record HistoryInspectionPrinter(HistoryInspection inspection) implements Command
                     "Small files",
                     "several in " + count(scattered, "folder") + "; 'history compact' merges those of finished days");
         }
+        if (exclusions.cutOff() > 0) {
+            text.row("Cut-off", "the events before " + EpochTime.dayOf(exclusions.cutOff()) + " have expired");
+        }
+        if (exclusions.erased().count() > 0) {
+            text.row("Erased", count(exclusions.erased().count(), "user"));
+        }
+        space.describe(text);
     }
 
     @Override
@@ -107,7 +122,10 @@ record HistoryInspectionPrinter(HistoryInspection inspection) implements Command
                 folders,
                 inspection.gaps(),
                 inspection.junk(),
-                inspection.hottest());
+                inspection.hottest(),
+                exclusions.cutOff() == 0 ? null : EpochTime.dayOf(exclusions.cutOff()),
+                exclusions.erased().count(),
+                space.json());
     }
 
     private List<Partition> partitionsOf(EntityType type) {

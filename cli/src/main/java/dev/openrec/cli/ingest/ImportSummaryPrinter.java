@@ -36,6 +36,8 @@ record ImportSummaryPrinter(
             Map<String, Long> importedByEntity,
             long deletes,
             long filtered,
+            long erased,
+            long expired,
             long rejected,
             Map<String, Long> rejectedByReason,
             List<String> firstRejected,
@@ -53,7 +55,9 @@ record ImportSummaryPrinter(
     public void describe(ConsoleTextBuilder text) {
         preview.describe(text);
         text.line((dryRun ? "Would import " : "Imported ")
-                + (report.imported().isEmpty() ? "nothing: every record is filtered" : counts(report.imported()))
+                + (report.imported().isEmpty()
+                        ? "nothing: every record is " + (report.excluded().isEmpty() ? "filtered" : "left out")
+                        : counts(report.imported()))
                 + ".");
         if (report.firstTime() != null) {
             text.row("Times", report.firstTime() + " to " + report.lastTime());
@@ -66,6 +70,9 @@ record ImportSummaryPrinter(
         }
         if (report.filtered() > 0) {
             text.row("Filtered", number(report.filtered()));
+        }
+        if (!report.excluded().isEmpty()) {
+            text.row("Left out", breakdown(report.excluded()));
         }
         long rejected = total(report.rejected());
         String keptIn = report.rejectedFile() == null ? "" : ", kept in " + report.rejectedFile();
@@ -96,6 +103,8 @@ record ImportSummaryPrinter(
                 report.imported(),
                 report.deletes(),
                 report.filtered(),
+                report.excluded().getOrDefault("erased", 0L),
+                report.excluded().getOrDefault("expired", 0L),
                 total(report.rejected()),
                 report.rejected(),
                 report.firstRejected(),

@@ -2,6 +2,7 @@ package dev.openrec.cli.options;
 
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
 import picocli.CommandLine.Mixin;
@@ -29,8 +30,20 @@ public final class BatchInputOptions {
     @Spec(Spec.Target.MIXEE)
     CommandSpec command;
 
+    public HistoryFolderOption history() {
+        return history;
+    }
+
+    public JobWorkspace.WhenBusy whenBusy() {
+        return waitForLock.whenBusy();
+    }
+
     public BatchJobConfig resolve(Settings settings, ProgressListener progress) {
-        boolean dryRun = command.commandLine().getParseResult().matchedOptionValue("--dry-run", false);
+        return resolve(
+                settings, command.commandLine().getParseResult().matchedOptionValue("--dry-run", false), progress);
+    }
+
+    BatchJobConfig resolve(Settings settings, boolean dryRun, ProgressListener progress) {
         HistoryLossPolicy onLoss = acceptLoss.enabled ? HistoryLossPolicy.ACCEPT : HistoryLossPolicy.FAIL;
         return new BatchJobConfig(
                 settings.data(),

@@ -32,6 +32,15 @@ public final class HumanReadableFormats {
         return String.format(Locale.ROOT, "%,d", number);
     }
 
+    /** For example, "512 bytes" or "1.5 MiB". */
+    public static String size(long bytes) {
+        int unit = (Long.SIZE - 1 - Long.numberOfLeadingZeros(Math.max(1, bytes))) / 10;
+        return unit == 0
+                ? count(bytes, "byte")
+                : String.format(
+                        Locale.ROOT, "%.1f %siB", (double) bytes / (1L << (10 * unit)), "KMGTPE".charAt(unit - 1));
+    }
+
     /** For example, "1 file" or "2,000 files". */
     public static String count(long number, String noun) {
         return number(number) + " " + noun + (number == 1 ? "" : "s");

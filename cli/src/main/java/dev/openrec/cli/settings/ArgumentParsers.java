@@ -38,6 +38,15 @@ public final class ArgumentParsers {
         return Duration.ofSeconds(Long.parseLong(parts.group(1)) * requireNonNull(SECONDS_BY_UNIT.get(parts.group(2))));
     }
 
+    /** Requires a unit, so that a bare number that is meant as days cannot delete all but the last seconds. */
+    public static Duration positiveDuration(String name, String text) {
+        Duration duration = duration(name, text);
+        require(
+                !duration.isZero() && !text.strip().matches("[0-9]+"),
+                name + " must be above 0 and have its unit, as in 30d.");
+        return duration;
+    }
+
     /** Requires a unit, because a bare number could be meant as seconds or as minutes. */
     public static Duration recallDuration(String name, String text) {
         Duration duration = duration(name, text);

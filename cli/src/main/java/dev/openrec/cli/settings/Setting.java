@@ -8,6 +8,7 @@ import dev.openrec.client.FeatureClient;
 import dev.openrec.client.connection.ClientTlsConfig;
 import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.UsageException;
+import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.recall.model.ActionWeights;
@@ -55,6 +56,15 @@ public record Setting<T>(String key, T defaultValue, Parser<T> parser, boolean i
             checkedOnLoad("redis.new.max-items", NewItemsRule.DEFAULT_MAX_ITEMS, range(Integer.MIN_VALUE, UNLIMITED));
     static final Setting<Integer> SNAPSHOT_MAX_BUCKETS =
             checkedOnLoad("snapshot.max-buckets", TilingPolicy.DEFAULT_MAX_BUCKETS, range(0, UNLIMITED));
+
+    /** A period of zero stands for no retention. */
+    static final Setting<Duration> RETENTION_SESSIONS = retention("retention.sessions");
+
+    static final Setting<Map<EntityKind, Duration>> RETENTION_ENTITIES =
+            checkedOnLoad("retention.entities", Map.of(), RetentionSettings::periodsByKind);
+    static final Setting<Duration> RETENTION_EVENT_SETS = retention("retention.event-sets");
+    static final Setting<Duration> RETENTION_DISLIKES = retention("retention.dislikes");
+    static final Setting<Duration> RETENTION_REJECTED = retention("retention.rejected");
 
     public static final Setting<String> SPARK_MASTER = text("spark.master", "local[*]");
 
@@ -181,6 +191,10 @@ public record Setting<T>(String key, T defaultValue, Parser<T> parser, boolean i
 
     private static Setting<String> text(String key, String defaultValue) {
         return checkedOnLoad(key, defaultValue, (name, text) -> text);
+    }
+
+    private static Setting<Duration> retention(String key) {
+        return checkedOnLoad(key, Duration.ZERO, RetentionSettings::period);
     }
 
     private static Setting<String> nonEmptyText(String key, String defaultValue) {

@@ -38,7 +38,7 @@ public final class StoreAddressFactory {
         }
     }
 
-    static boolean hbaseLacksQuorum(Settings settings) {
+    public static boolean hbaseLacksQuorum(Settings settings) {
         return settings.get(Setting.HBASE_ENABLED) && !settings.isSet(Setting.HBASE_QUORUM);
     }
 

@@ -29,10 +29,16 @@ public final class StreamSettings {
         return Duration.ofMillis(millis);
     }
 
+    /** Returns where the settings put the state, whether or not a stream could use that place. */
+    public static FileLocation stateLocation(Settings settings) {
+        return settings.find(Setting.STREAM_STATE)
+                .map(FileLocation::parse)
+                .orElse(settings.data().root().resolve("_state"));
+    }
+
     public static Path stateFolder(Settings settings) {
         FileLocation data = settings.data().root();
-        FileLocation state =
-                settings.find(Setting.STREAM_STATE).map(FileLocation::parse).orElse(data.resolve("_state"));
+        FileLocation state = stateLocation(settings);
         require(
                 state.isLocal(),
                 "The stream keeps its state on a local disk. Name a folder there with --state or stream.state.");

@@ -6,6 +6,7 @@ import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.HiveOption;
 import dev.openrec.cli.options.SharedOptionMixins;
 import dev.openrec.cli.settings.RecallSettings;
+import dev.openrec.cli.settings.RetentionSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.cli.settings.StoreAddressFactory;
@@ -120,7 +121,12 @@ public final class StreamCommand extends BaseCommand {
         HBaseAddress hbase = StoreAddressFactory.hbase(settings).orElse(null);
         long bufferBytes = Math.min(MAX_STATE_BUFFER_BYTES, Runtime.getRuntime().maxMemory() / 5);
         StreamOptions options = new StreamOptions(
-                new StateContentSettings(settings.newItems(), settings.tiling(), hbase != null, bufferBytes),
+                new StateContentSettings(
+                        settings.newItems(),
+                        settings.tiling(),
+                        RetentionSettings.of(settings, console()),
+                        hbase != null,
+                        bufferBytes),
                 engine == EngineName.FLINK
                         ? StreamSettings.flinkCheckpointInterval(settings)
                         : StreamSettings.checkpointInterval(settings),

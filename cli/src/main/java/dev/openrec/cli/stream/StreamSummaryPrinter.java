@@ -56,6 +56,12 @@ record StreamSummaryPrinter(StreamJobConfig request, StreamMetrics metrics, bool
         if (metrics.get(Counter.FILTERED) > 0) {
             text.row("Filtered", count(metrics.get(Counter.FILTERED), "record") + ", by a mapping");
         }
+        if (metrics.get(Counter.ERASED) > 0) {
+            text.row("Erased", count(metrics.get(Counter.ERASED), "record") + " of erased users, left out");
+        }
+        if (metrics.get(Counter.EXPIRED) > 0) {
+            text.row("Expired", count(metrics.get(Counter.EXPIRED), "event") + " from before the cut-off, left out");
+        }
         if (!metrics.rejected().isEmpty()) {
             text.row(
                     "Rejected",

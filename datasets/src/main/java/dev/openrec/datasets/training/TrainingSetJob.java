@@ -16,6 +16,7 @@ import dev.openrec.datasets.training.TrainingSetPartFile.OutputSchema;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.folder.RemovalStore;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryFileSlice;
 import dev.openrec.history.log.HistoryInventory;
@@ -28,6 +29,7 @@ import dev.openrec.rebuild.spark.BatchSparkSession;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -109,6 +111,7 @@ public final class TrainingSetJob {
                                     + " names them."));
             if (request.dryRun()) {
                 job.stager.read(null, progress);
+                job.checkLabelsFollowCutOff();
                 return job.report(List.of(), Map.of());
             }
             request.to().checkWritable();
@@ -124,6 +127,7 @@ public final class TrainingSetJob {
     private Report run(JobWorkspace workspace, OutputStream standardOutput) throws IOException {
         stager.read(workspace.staging().resolve("labels"), progress);
         List<HistoryFileSlice> slices = listSlices(request, selected::reads, workspace, progress);
+        checkLabelsFollowCutOff();
         Map<Boolean, List<HistoryFileSlice>> byIsEvent =
                 slices.stream().collect(Collectors.partitioningBy(slice -> slice.entityType() == EntityType.EVENT));
         long bytes = slices.stream().mapToLong(HistoryFileSlice::bytes).sum()
@@ -168,6 +172,15 @@ public final class TrainingSetJob {
         OutputSchema schema = new OutputSchema(
                 labels.columnNames().size(), selected, request.to().format());
         return TrainingSetPartFile.writeAll(stager.chunks(), matches, schema, cluster);
+    }
+
+    private void checkLabelsFollowCutOff() {
+        Instant first = Instant.ofEpochMilli(stager.timesMillis().getMin());
+        new RemovalStore(request.data())
+                .exclusions()
+                .checkNotBeforeCutOff(
+                        first.getEpochSecond(),
+                        LabelReader.NOTHING_WRITTEN + ": the earliest label, at " + first + ",");
     }
 
     private void checkColumns() {
@@ -226,13 +239,12 @@ public final class TrainingSetJob {
         try {
             HistoryLossCheck check = new HistoryInventory(request.data(), history).check();
             check = HistoryLossPolicy.FAIL.apply(check, files -> filesOf(wanted, files), workspace, progress);
-            listing = HistoryListing.of(history, check.files());
+            listing = check.listing();
         } catch (IOException e) {
             throw OpenrecException.because("Cannot check the history at " + history, e);
         }
-        List<HistoryFileSlice> slices = filesOf(wanted, listing.files()).stream()
-                .map(file -> HistoryFileSlice.whole(history, file))
-                .toList();
+        List<HistoryFileSlice> slices =
+                listing.withFiles(filesOf(wanted, listing.files())).slices();
         if (slices.stream().noneMatch(slice -> slice.entityType() == EntityType.EVENT)) {
             throw new OpenrecException(noEventsMessage(history));
         }

@@ -33,6 +33,7 @@ class IcebergExportTableSchemaTest {
             List.of(),
             "history",
             List.of(),
+            0,
             new HistoryInputProvenance(List.of(), List.of(), 0));
 
     @Test

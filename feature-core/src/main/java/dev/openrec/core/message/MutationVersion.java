@@ -46,6 +46,14 @@ public record MutationVersion(
         return position.timestampMillis() != 0 ? position.timestampMillis() : businessTime * 1000;
     }
 
+    /**
+     * Returns the epoch millisecond at which the message was made: its {@code occurredAt}, unless that is only a version
+     * number, or else its Kafka timestamp. Returns 0 if it has neither.
+     */
+    public long madeAtMillis() {
+        return occurredAt >= EpochTime.OCCURRED_AT_SECONDS_FROM ? occurredAt : position.timestampMillis();
+    }
+
     /** Returns the first criterion on which the versions differ, or {@code DIGEST} if they are equal. */
     public Criterion decidingCriterion(MutationVersion other) {
         for (Criterion criterion : Criterion.IN_ORDER) {

@@ -24,7 +24,10 @@ public final class RejectionException extends Exception {
         AMBIGUOUS_DATE,
         AMBIGUOUS_NUMBER,
         BAD_VALUE,
-        UNKNOWN_SCHEMA;
+        UNKNOWN_SCHEMA,
+        /** This reason and the next are for a valid message that no longer counts. Such a message is never stored. */
+        ERASED,
+        EXPIRED;
 
         @Override
         public String toString() {

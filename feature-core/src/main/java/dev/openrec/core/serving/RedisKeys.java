@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Builds and parses the Redis keys that OpenRec's services read. The braces around ids are part of the keys. */
@@ -19,6 +21,7 @@ public final class RedisKeys {
     public static final String ANY_CUSTOM_ENTITY_SNAPSHOT = "openrec:feature:*";
 
     public static final String ANY_USER_SNAPSHOT = "feature:user:*";
+    public static final String ANY_EVENT_SET = "event:{*}:*:*";
 
     /**
      * A hash of {@link dev.openrec.core.compact.PublishedDefinitions}, each under the {@link #definitionsField} of its id. Its
@@ -33,6 +36,8 @@ public final class RedisKeys {
             List.of("user", "item", "new", "event", "feature", "mutation", "hot", "openrec");
 
     private static final String VERSION_OF = "mutation:";
+    private static final Pattern COMPACT_SNAPSHOT =
+            Pattern.compile("openrec:compact:(" + EntityKind.NAME_PATTERN + "):\\{(.*)}", Pattern.DOTALL);
 
     private RedisKeys() {}
 
@@ -72,6 +77,14 @@ public final class RedisKeys {
                         key.substring(key.indexOf('{') + 1, key.length() - 1)));
     }
 
+    /** Works as {@link #entityOf}, and also takes the key of a compact snapshot. */
+    public static Optional<EntityRef> entityOfEitherSnapshot(String key) {
+        Matcher compact = COMPACT_SNAPSHOT.matcher(key);
+        return compact.matches()
+                ? Optional.of(new EntityRef(new EntityKind(compact.group(1)), compact.group(2)))
+                : entityOf(key);
+    }
+
     /**
      * Returns the id of the entity, profile or scene that a served key belongs to. A user's snapshot has the {@linkplain
      * EventSetKey#ownerFor owner} of the user's event sets. For any other key, the result is meaningless.
@@ -90,6 +103,10 @@ public final class RedisKeys {
     static String events(String userId, @Nullable String scene, @Nullable String action) {
         return "event:{" + userId + "}:" + scene + ":"
                 + (DislikeParser.isDislike(action) ? DislikeParser.ACTION : action);
+    }
+
+    public static boolean isDislikeSet(String eventSetKey) {
+        return eventSetKey.endsWith(":" + DislikeParser.ACTION);
     }
 
     /** The user, scene and action in an event set's key. */
@@ -139,7 +156,7 @@ public final class RedisKeys {
     }
 
     /** Returns every user who could own this event set. There are several only if the key is ambiguous. */
-    private static List<String> usersOf(String eventSet) {
+    public static List<String> usersOf(String eventSet) {
         List<String> users = new ArrayList<>();
         for (int end = eventSet.indexOf("}:");
                 end >= 0 && eventSet.indexOf(':', end + 2) >= 0;

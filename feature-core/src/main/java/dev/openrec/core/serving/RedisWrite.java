@@ -46,6 +46,13 @@ public sealed interface RedisWrite {
     /** Trims a scene's {@code new:} set to its newest items. */
     record OfTrim(String scene, NewItemsRule rule) implements RedisWrite {}
 
+    /**
+     * Deletes the snapshot and the compact snapshot of an entity that has been idle for its retention period.
+     *
+     * @param lastEventTime shows whether the stored snapshot counts a later event, which has then been retracted
+     */
+    record OfExpiredSnapshot(EntityRef entity, long lastEventTime) implements RedisWrite {}
+
     /** Sets the score of an event set's member, or removes the member if the score is null. */
     record OfMember(String key, String member, @Nullable Long score) implements RedisWrite {}
 

@@ -12,7 +12,8 @@ import java.util.OptionalLong;
  * The fields that precede the features in a snapshot that openrec has written to Redis. They show whether the snapshot is
  * up to date, so that the rest need not be read.
  */
-public record StoredSnapshotHead(long eventsDigest, long asOfTime, CatalogStamp stamp, OptionalLong exactUntil) {
+public record StoredSnapshotHead(
+        long eventsDigest, long asOfTime, long lastEventTime, CatalogStamp stamp, OptionalLong exactUntil) {
     private static final int MAX_BYTES_WITHOUT_ID = 420;
 
     private static final String CUSTOM_FEATURES_SHA256 = ",\"" + ParsedRedisSnapshot.CUSTOM_FEATURES_SHA256 + "\":\"";
@@ -36,7 +37,7 @@ public record StoredSnapshotHead(long eventsDigest, long asOfTime, CatalogStamp 
             in.text(",\"entityType\":\"");
             in.text(",\"entityId\":\"");
             long asOfTime = in.number(",\"asOfTime\":");
-            in.number(",\"sourceWatermark\":");
+            long lastEventTime = in.number(",\"sourceWatermark\":");
             CatalogStamp stamp =
                     new CatalogStamp((int) in.number(",\"catalogVersion\":"), in.text(",\"catalogSha256\":\""));
             if (in.isAt(CUSTOM_FEATURES_SHA256)) {
@@ -45,7 +46,7 @@ public record StoredSnapshotHead(long eventsDigest, long asOfTime, CatalogStamp 
             OptionalLong exactUntil =
                     in.isAt(",\"features\":{") ? OptionalLong.empty() : OptionalLong.of(in.number(",\"exactUntil\":"));
             return in.isAt(",\"features\":{")
-                    ? Optional.of(new StoredSnapshotHead(digest, asOfTime, stamp, exactUntil))
+                    ? Optional.of(new StoredSnapshotHead(digest, asOfTime, lastEventTime, stamp, exactUntil))
                     : Optional.empty();
         } catch (IllegalArgumentException otherLayout) {
             return Optional.empty();

@@ -128,6 +128,11 @@ final class BuiltInEntityState implements EntityFeatureState {
     }
 
     @Override
+    public long firstEventTime() {
+        return timeline.first();
+    }
+
+    @Override
     public long lastEventTime() {
         return timeline.last();
     }

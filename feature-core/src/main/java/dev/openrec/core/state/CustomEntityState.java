@@ -59,6 +59,11 @@ final class CustomEntityState implements EntityFeatureState {
     }
 
     @Override
+    public long firstEventTime() {
+        return -1;
+    }
+
+    @Override
     public long lastEventTime() {
         // As of the time 0, the time since the last event is that event's time, negated.
         return operators.valuesAt(0).valueOf(OperatorFormula.TIME_SINCE_LAST_EVENT) instanceof Double since

@@ -42,6 +42,9 @@ public sealed interface EntityFeatureState permits BuiltInEntityState, CustomEnt
     /** Returns the {@link EventsDigest} of the counted events. */
     long eventsDigest();
 
+    /** Returns a time that no event is before. For a built-in kind it is that of the first event, or -1 if there is none. */
+    long firstEventTime();
+
     /** Returns the epoch second of the latest event, or -1 if there is none. */
     long lastEventTime();
 

@@ -5,6 +5,7 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.feature.Lookahead;
 import dev.openrec.core.feature.ResultTimeline;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.TileBoundaries;
@@ -16,7 +17,7 @@ import java.util.List;
 /**
  * The Redis writes that bring a snapshot or some set members up to date.
  *
- * @param renewalTime the epoch second at which a snapshot must be written again although its entity has no new event, or {@link #NEVER}
+ * @param renewalTime the epoch second at which a snapshot must be written again or deleted although its entity has no new event, or {@link #NEVER}
  */
 public record DirtyKeyWrites(List<RedisWrite> writes, long renewalTime) {
     public static final long NEVER = ResultTimeline.FOREVER;
@@ -31,21 +32,35 @@ public record DirtyKeyWrites(List<RedisWrite> writes, long renewalTime) {
     public static final Duration LARGE_SNAPSHOT_INTERVAL = Duration.ofSeconds(3);
 
     public static DirtyKeyWrites of(
-            DirtyKey dirtyKey, StateStore store, Catalog catalog, AsOfTime now, TilingPolicy tiling) {
+            DirtyKey dirtyKey,
+            StateStore store,
+            Catalog catalog,
+            AsOfTime now,
+            TilingPolicy tiling,
+            Retention retention) {
+        long clock = now.asOfTimeFor(0);
         if (dirtyKey instanceof DirtyKey.OfUserItem userItem) {
-            return new DirtyKeyWrites(new UserItemRecord(store, userItem.key(), userItem.record()).writes(), NEVER);
+            return new DirtyKeyWrites(
+                    new UserItemRecord(store, userItem.key(), userItem.record()).writes(retention, clock), NEVER);
         }
         if (dirtyKey instanceof DirtyKey.OfMember member) {
             Long score = new UserItemRecordCache(store)
                     .member(member.setKey(), member.member())
                     .score();
-            return new DirtyKeyWrites(List.of(new RedisWrite.OfMember(member.setKey(), member.member(), score)), NEVER);
+            return new DirtyKeyWrites(
+                    List.of(new RedisWrite.OfMember(
+                            member.setKey(), member.member(), retention.servedScore(member.setKey(), score, clock))),
+                    NEVER);
         }
         EntityRef entity = ((DirtyKey.OfEntity) dirtyKey).entity();
-        Snapshot snapshot = EntityFeatureState.open(catalog, entity, new StoredEntityCells(store, entity))
-                .snapshot(now, tiling, Lookahead.STREAM);
+        EntityFeatureState features = EntityFeatureState.open(catalog, entity, new StoredEntityCells(store, entity));
+        long expiry = retention.snapshotExpiry(entity.kind(), features::lastEventTime);
+        if (expiry <= clock) {
+            return new DirtyKeyWrites(
+                    List.of(new RedisWrite.OfExpiredSnapshot(entity, features.lastEventTime())), NEVER);
+        }
+        Snapshot snapshot = features.snapshot(now, tiling, Lookahead.STREAM);
         RedisWrite.OfSnapshot write = new RedisWrite.OfSnapshot(snapshot);
-        long clock = now.asOfTimeFor(0);
         long renewalTime = snapshot.compact().renewalTime();
         TileBoundaries tiles = snapshot.tiles();
         if (tiles != null && tiles.canExpire()) {
@@ -54,6 +69,6 @@ public record DirtyKeyWrites(List<RedisWrite> writes, long renewalTime) {
         if (write.isLarge()) {
             renewalTime = Math.max(renewalTime, clock + LARGE_SNAPSHOT_INTERVAL.toSeconds());
         }
-        return new DirtyKeyWrites(List.of(write), renewalTime);
+        return new DirtyKeyWrites(List.of(write), Math.min(renewalTime, expiry));
     }
 }

@@ -20,16 +20,27 @@ public record EventSetSize(String setKey, long members) {
     }
 
     static void add(StateStore store, String setKey, long change) {
-        RedisKeys.EventSetKey set = RedisKeys.EventSetKey.of(setKey);
-        byte[] key = StateKeyPrefix.EVENT_SET_SIZES
-                .key()
-                .text(set.userId())
-                .text(set.rest())
-                .toBytes();
+        byte[] key = keyOf(setKey);
         byte[] stored = store.get(key);
         if (stored == null || change != 0) {
             long before = stored == null ? 0 : new ByteReader(stored).number();
             store.put(key, new ByteWriter().number(before + change).toBytes());
         }
+    }
+
+    static void removeIfEmpty(StateStore store, String setKey) {
+        byte[] stored = store.get(keyOf(setKey));
+        if (stored != null && new ByteReader(stored).number() == 0) {
+            store.remove(keyOf(setKey));
+        }
+    }
+
+    private static byte[] keyOf(String setKey) {
+        RedisKeys.EventSetKey set = RedisKeys.EventSetKey.of(setKey);
+        return StateKeyPrefix.EVENT_SET_SIZES
+                .key()
+                .text(set.userId())
+                .text(set.rest())
+                .toBytes();
     }
 }

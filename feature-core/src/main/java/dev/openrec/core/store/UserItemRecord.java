@@ -2,6 +2,7 @@ package dev.openrec.core.store;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 public final class UserItemRecord {
     /** Each event set beyond this number gets a record of its own, so that no record grows without bound. */
     private static final int MAX_SETS = 24;
+
+    private static final String FORGOTTEN = "";
 
     private final StateStore store;
     private final byte[] key;
@@ -67,6 +70,21 @@ public final class UserItemRecord {
         return new EventSetMemberState(member);
     }
 
+    /**
+     * Forgets the item's place in a set, unless an event supports it. A full record keeps a nameless place, since the
+     * sets that did not fit in it are looked up only while it is full.
+     */
+    void forget(String set) {
+        Member member = find(set);
+        if (member == null || !new EventSetMemberState(member).isEmpty()) {
+            return;
+        }
+        if (members.size() == MAX_SETS) {
+            members.add(new Member(FORGOTTEN, /* hasOtherCells= */ false, List.of()));
+        }
+        members.remove(member);
+    }
+
     /** Returns the record's member of each event set. Their user is the sets' owner. */
     public List<EventSetMember> members() {
         List<EventSetMember> all = new ArrayList<>(members.size());
@@ -74,19 +92,32 @@ public final class UserItemRecord {
         String userId = in.text();
         String name = in.text();
         for (Member member : members) {
-            all.add(new EventSetMember(
-                    userId,
-                    new RedisKeys.EventSetKey(userId, member.set).key(),
-                    name,
-                    new EventSetMemberState(member).score()));
+            if (!member.set.equals(FORGOTTEN)) {
+                all.add(new EventSetMember(
+                        userId,
+                        new RedisKeys.EventSetKey(userId, member.set).key(),
+                        name,
+                        new EventSetMemberState(member).score()));
+            }
         }
         return all;
     }
 
-    List<RedisWrite> writes() {
+    List<RedisWrite> writes(Retention retention, long now) {
         List<RedisWrite> writes = new ArrayList<>(members.size());
-        members().forEach(member -> writes.add(new RedisWrite.OfMember(member.key(), member.member(), member.score())));
+        members()
+                .forEach(member -> writes.add(new RedisWrite.OfMember(
+                        member.key(), member.member(), retention.servedScore(member.key(), member.score(), now))));
         return writes;
+    }
+
+    /** Works as {@link #save}, but removes a record that has become empty. */
+    void saveOrRemove() {
+        if (events == 0 && members.isEmpty()) {
+            store.remove(key);
+        } else {
+            save();
+        }
     }
 
     void save() {

@@ -28,9 +28,17 @@ final class UserItemRecordCache {
 
     EventSetMemberState member(String setKey, String name) {
         RedisKeys.EventSetKey set = RedisKeys.EventSetKey.of(setKey);
+        return recordOf(set, name).memberIn(set.rest());
+    }
+
+    /** Returns the record that holds a member of this set. */
+    UserItemRecord recordOf(RedisKeys.EventSetKey set, String name) {
         UserItemRecord record = of(set.userId(), name);
-        return (record.hasRoomFor(set.rest()) ? record : load(new RecordId(set.userId(), name, set.rest())))
-                .memberIn(set.rest());
+        return record.hasRoomFor(set.rest()) ? record : load(new RecordId(set.userId(), name, set.rest()));
+    }
+
+    void saveOrRemove() {
+        loaded.values().forEach(UserItemRecord::saveOrRemove);
     }
 
     void save() {

@@ -23,7 +23,11 @@ class StoredSnapshotHeadTest {
                 .isLessThanOrEqualTo(StoredSnapshotHead.maxBytesFor(new EntityRef(EntityKind.SESSION, "\"\u0001\\")));
         assertThat(StoredSnapshotHead.parse(HEAD.getBytes(UTF_8)))
                 .contains(new StoredSnapshotHead(
-                        -2, 99_999_999_999L, new CatalogStamp(2_000_000_000, SHA), OptionalLong.of(100_000_000_000L)));
+                        -2,
+                        99_999_999_999L,
+                        99_999_999_999L,
+                        new CatalogStamp(2_000_000_000, SHA),
+                        OptionalLong.of(100_000_000_000L)));
     }
 
     @Test

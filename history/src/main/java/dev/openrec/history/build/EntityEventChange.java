@@ -15,15 +15,26 @@ import java.io.IOException;
 
 /**
  * A change to one entry of an {@link EntityEventTable}, as the shuffle by entity carries it. The shuffle's key is the
- * entry's key. Its value is the event, followed by a flag that is set for a retraction.
+ * entry's key. Its value is the event, followed by a flag that is set if the entry is to be removed.
  */
 record EntityEventChange(SortedEntry shuffled, EntityEventTable.EntityEvent event, EventDelta delta) {
     /** Sends a change that a {@link LedgerUpdater} has reported to each selected entity that the event names. */
     static void send(LedgerRecord record, EventDelta delta, OwnerSelection owners, ShuffleWriter out)
             throws IOException {
+        send(record, delta, /* removesEntry= */ delta == EventDelta.RETRACT, owners, out);
+    }
+
+    /** Sends a removal that a {@link LedgerRemover} has reported. */
+    static void sendRemoval(LedgerRecord record, EventDelta delta, ShuffleWriter out) throws IOException {
+        send(record, delta, /* removesEntry= */ true, OwnerSelection.all(), out);
+    }
+
+    private static void send(
+            LedgerRecord record, EventDelta delta, boolean removesEntry, OwnerSelection owners, ShuffleWriter out)
+            throws IOException {
         Event event = record.event();
         byte[] value = MutationCodec.write(new ByteWriter(96), event)
-                .flag(delta == EventDelta.RETRACT)
+                .flag(removesEntry)
                 .toBytes();
         EntityEventTable.Liveness liveness = delta == EventDelta.NONE
                 ? EntityEventTable.Liveness.LOSER_OR_TOMBSTONE

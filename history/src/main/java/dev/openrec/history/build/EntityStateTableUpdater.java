@@ -4,12 +4,16 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.Event;
+import dev.openrec.core.serving.EventSetMember;
+import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.state.AddOrRetract;
 import dev.openrec.core.state.EntityFeatureState;
 import dev.openrec.core.store.EntityStateUpdater;
 import dev.openrec.core.store.EventDelta;
 import dev.openrec.core.store.StateKeyPrefix;
+import dev.openrec.core.store.UnnamedStateRecords;
 import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.history.sorted.SortedEntry;
 import dev.openrec.history.sorted.SortedTable;
 import dev.openrec.history.sorted.SortedTableEditor;
@@ -23,9 +27,14 @@ import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -56,6 +65,9 @@ final class EntityStateTableUpdater implements Closeable {
     private final Deque<PendingChange> pending = new ArrayDeque<>();
 
     private long pendingLoad;
+
+    /** Their records go last, since another user of the same owner may still have to retract from them. */
+    private final Set<String> ownersWithoutEvents = new HashSet<>();
 
     private record PendingChange(EntityRef entity, Event event, EventDelta delta) {}
 
@@ -118,9 +130,43 @@ final class EntityStateTableUpdater implements Closeable {
         }
     }
 
+    /**
+     * Retracts events that have left history, and removes the records that only they named.
+     *
+     * @param removals all removals of one entity
+     * @param remaining the bucket's events after the removal
+     */
+    void remove(PeekingIterator<EntityEventChange> removals, EntityEventTable remaining) {
+        EntityRef entity = removals.peek().event().entity();
+        boolean isUser = entity.kind().equals(EntityKind.USER);
+        List<Event> ofUser = new ArrayList<>();
+        while (removals.hasNext()) {
+            EntityEventChange removal = removals.next();
+            if (removal.event().isLive()) {
+                apply(removal);
+            }
+            if (isUser) {
+                ofUser.add(removal.event().event());
+            }
+        }
+        finishUpdate();
+        if (isUser) {
+            forgetMembers(entity, ofUser, remaining);
+        }
+        if (!remaining.of(entity).hasNext()) {
+            snapshots.merge(entity.kind().toString(), -1L, Long::sum);
+            UnnamedStateRecords.prefixesOf(entity).forEach(state::removeStoredKeysWith);
+            if (isUser) {
+                state.removeStoredKeysWith(EntityStateTable.latestLoserTimeKey(entity));
+            }
+        }
+    }
+
     /** Writes the changes, and returns the bucket with its new state. */
     GenerationBucket finish(TableOutput output) throws IOException {
         finishUpdate();
+        ownersWithoutEvents.forEach(
+                owner -> UnnamedStateRecords.prefixesOfEventSets(owner).forEach(state::removeStoredKeysWith));
         SortedTable changed = output.mergedIfDue(
                 state.finish(output.tables(), TableOutput.fileName("state", bucket.number())),
                 "state",
@@ -180,6 +226,22 @@ final class EntityStateTableUpdater implements Closeable {
         update.finish(0);
         pending.clear();
         pendingLoad = 0;
+    }
+
+    private void forgetMembers(EntityRef user, List<Event> removed, EntityEventTable remaining) {
+        String owner = RedisKeys.EventSetKey.ownerFor(user.id());
+        Iterator<EntityEventTable.EntityEvent> naming = removed.stream().anyMatch(EventSetMember::mayBeInSharedSet)
+                ? remaining.ofEventSetOwner(owner)
+                : remaining.losersAndTombstonesOf(user);
+        Map<String, Set<String>> stillNamed = new HashMap<>();
+        naming.forEachRemaining(event -> event.members()
+                .forEach(member -> stillNamed
+                        .computeIfAbsent(member.key(), key -> new HashSet<>())
+                        .add(member.member())));
+        UnnamedStateRecords.forgetMembersOf(removed, stillNamed, state);
+        if (!remaining.ofEventSetOwner(owner).hasNext()) {
+            ownersWithoutEvents.add(owner);
+        }
     }
 
     private void findMaxima(FileLocation root, SortedTable changed) {

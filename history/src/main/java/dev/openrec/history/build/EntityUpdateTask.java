@@ -1,10 +1,12 @@
 package dev.openrec.history.build;
 
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.history.sorted.SortedEntry;
 import dev.openrec.history.sorted.SortedFileWriter;
 import dev.openrec.history.sorted.SortedTable;
 import dev.openrec.history.sorted.SortedTableReader;
+import dev.openrec.history.tables.EntityEventTable;
 import dev.openrec.history.tables.EntityStatistics;
 import dev.openrec.history.tables.GenerationBucket;
 import dev.openrec.history.task.ShuffleFile;
@@ -28,6 +30,8 @@ record EntityUpdateTask(
     enum StateWork {
         UPDATE,
 
+        /** The changes are removals, which leave no record of their events. */
+        REMOVE,
         /** Discards the state, and computes it again from the bucket's events. */
         RECOMPUTE,
 
@@ -43,6 +47,9 @@ record EntityUpdateTask(
                 return state.finish(output).withEvents(events);
             }
         }
+        if (work == StateWork.REMOVE) {
+            return remove(bucket, scratch);
+        }
         GenerationBucket stateless = bucket.withEvents(updateEvents(bucket, scratch, entry -> {}))
                 .withState(SortedTable.EMPTY, EntityStatistics.NONE);
         if (work == StateWork.DISCARD) {
@@ -52,6 +59,21 @@ record EntityUpdateTask(
                 SortedTableReader events = new SortedTableReader(output.root(), stateless.events())) {
             events.scanAll().forEachRemaining(entry -> state.apply(EntityEventChange.read(entry)));
             return state.finish(output);
+        }
+    }
+
+    private GenerationBucket remove(GenerationBucket bucket, File scratch) throws IOException {
+        SortedTable events = updateEvents(bucket, scratch, entry -> {});
+        try (EntityStateTableUpdater state = openState(bucket, scratch);
+                SortedTableReader remaining = new SortedTableReader(output.root(), events);
+                ShuffleReader in = new ShuffleReader(scratch)) {
+            state.countDueEvents();
+            PeekingIterator.groupAdjacent(
+                            PeekingIterator.mapping(in.read(eventChanges, bucket.number()), EntityEventChange::read),
+                            removal -> removal.event().entity(),
+                            removals -> removals)
+                    .forEachRemaining(removals -> state.remove(removals, new EntityEventTable(remaining)));
+            return state.finish(output).withEvents(events);
         }
     }
 

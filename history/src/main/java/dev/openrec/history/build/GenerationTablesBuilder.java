@@ -123,7 +123,9 @@ public record GenerationTablesBuilder(
                         parsed.stream().map(HistoryParseTask.Parsed::counts),
                         resolved.stream().map(LedgerUpdateTask.Resolved::counts))
                 .reduce(base.counts(), LedgerCounts::plus);
-        if (counts.winners() == 0 && !slices.isEmpty()) {
+        if (counts.winners() == 0
+                && !slices.isEmpty()
+                && slices.get(0).exclusions().version() == 0) {
             String example = counts.firstJunk().values().stream()
                     .findFirst()
                     .map(junk -> " See " + junk)
@@ -137,11 +139,10 @@ public record GenerationTablesBuilder(
                 0,
                 counts,
                 base.sources().withAdded(files, output.tables()),
-                replaced(
-                        base.buckets(),
-                        resolved.stream()
+                base.withBuckets(resolved.stream()
                                 .flatMap(task -> task.buckets().stream())
-                                .toList()));
+                                .toList())
+                        .buckets());
         return new ResolvedLedger(
                 tables,
                 resolved.stream().map(LedgerUpdateTask.Resolved::eventChanges).toList());
@@ -184,12 +185,6 @@ public record GenerationTablesBuilder(
                 countedUpTo,
                 tables.counts(),
                 tables.sources(),
-                replaced(tables.buckets(), updated));
-    }
-
-    private static List<GenerationBucket> replaced(List<GenerationBucket> all, List<GenerationBucket> updated) {
-        List<GenerationBucket> buckets = new ArrayList<>(all);
-        updated.forEach(bucket -> buckets.set(bucket.number(), bucket));
-        return buckets;
+                tables.withBuckets(updated).buckets());
     }
 }

@@ -11,8 +11,6 @@ import dev.openrec.history.tables.LedgerRecord;
 import dev.openrec.history.tables.LedgerTable;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.EnumMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,11 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class LedgerUpdater {
     private final SortedTableEditor ledger;
     private final EventChanges eventChanges;
-    private final Map<EntityType, Long> live = new EnumMap<>(EntityType.class);
-    private long repeats;
-    private long deletedEvents;
-    private long deletedProfiles;
-    private long tied;
+    private final LedgerTally tally = new LedgerTally();
 
     /** Receives {@link EventDelta#ADD} or {@link EventDelta#RETRACT} for a live event, and {@link EventDelta#NONE} for a loser or a tombstone. */
     interface EventChanges {
@@ -58,23 +52,13 @@ final class LedgerUpdater {
 
     /** Returns how the applied mutations change the ledger's counts. */
     LedgerCounts counts() {
-        return new LedgerCounts(
-                0,
-                Map.of(),
-                Map.of(),
-                repeats,
-                deletedEvents,
-                deletedProfiles,
-                tied,
-                live.getOrDefault(EntityType.EVENT, 0L),
-                live.getOrDefault(EntityType.USER, 0L),
-                live.getOrDefault(EntityType.ITEM, 0L));
+        return tally.toCounts();
     }
 
     /** Returns the winner of the two, and stores the loser. */
     private LedgerRecord resolve(LedgerRecord winner, LedgerRecord incoming) throws IOException {
         if (incoming.version().equals(winner.version())) {
-            repeats++;
+            tally.addRepeat();
             return winner.withOneMoreCopy();
         }
         boolean tie = incoming.version().tiesWith(winner.version());
@@ -88,7 +72,7 @@ final class LedgerUpdater {
         if (earlier == null) {
             storeNewLoser(incoming);
         } else {
-            repeats++;
+            tally.addRepeat();
             ledger.put(
                     key,
                     LedgerRecord.read(earlier, loser.type(), loser.identity())
@@ -100,19 +84,17 @@ final class LedgerUpdater {
 
     private void storeNewLoser(LedgerRecord loser) throws IOException {
         byte[] record = loser.toBytes();
-        ledger.put(LedgerTable.loserKey(loser.mutation()), record);
-        if (loser.mutation() instanceof Mutation.OfProfile profile) {
-            LedgerTable.keysBesideWinner(profile).forEach(key -> ledger.put(key, record));
-        } else {
+        LedgerTable.keysOfLoser(loser.mutation()).forEach(key -> ledger.put(key, record));
+        if (loser.mutation().type() == EntityType.EVENT) {
             eventChanges.accept(loser, EventDelta.NONE);
         }
     }
 
     private void replaceWinner(@Nullable LedgerRecord stored, LedgerRecord winner) throws IOException {
         if (stored != null) {
-            count(stored, -1);
+            tally.addWinner(stored, -1);
         }
-        count(winner, 1);
+        tally.addWinner(winner, 1);
         if (winner.mutation().type() != EntityType.EVENT
                 || (stored != null && stored.version().equals(winner.version()))) {
             return;
@@ -121,16 +103,5 @@ final class LedgerUpdater {
             eventChanges.accept(stored, EventDelta.RETRACT);
         }
         eventChanges.accept(winner, winner.version().deleted() ? EventDelta.NONE : EventDelta.ADD);
-    }
-
-    private void count(LedgerRecord winner, long sign) {
-        if (winner.version().deleted() && winner.mutation().type() == EntityType.EVENT) {
-            deletedEvents += sign;
-        } else if (winner.version().deleted()) {
-            deletedProfiles += sign;
-        } else {
-            live.merge(winner.mutation().type(), sign, Long::sum);
-            tied += winner.tied() ? sign : 0;
-        }
     }
 }

@@ -42,8 +42,18 @@ public record TableOutput(SortedFileFolder tables, SortedFileFolder shuffles, Li
      * on the bucket, so that the buckets of a steadily growing history are not all rewritten by the same run.
      */
     SortedTable mergedIfDue(SortedTable table, String name, int bucket) throws IOException {
-        double share = MIN_DELTA_SHARE + (1 - MIN_DELTA_SHARE) * BucketHash.of(name + bucket) / BucketHash.RANGE;
-        return lifetime == Lifetime.STORED ? table.mergedIfDue(share, tables, fileName(name, bucket)) : table;
+        return lifetime == Lifetime.STORED ? mergedFrom(MIN_DELTA_SHARE, table, name, bucket) : table;
+    }
+
+    /** Merges a bucket's table once its deltas have between this share of the base's size and twice that. */
+    SortedTable mergedFrom(double minShare, SortedTable table, String name, int bucket) throws IOException {
+        double share = minShare + minShare * BucketHash.of(name + bucket) / BucketHash.RANGE;
+        return table.mergedIfDue(share, tables, fileName(name, bucket));
+    }
+
+    /** Returns an output that writes to the same folder, but merges nothing. */
+    public TableOutput withoutMerges() {
+        return new TableOutput(tables, shuffles, Lifetime.ONE_JOB);
     }
 
     static String fileName(String table, int bucket) {

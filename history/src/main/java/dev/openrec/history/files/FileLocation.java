@@ -7,6 +7,7 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.UsageException;
 import java.io.File;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -14,6 +15,7 @@ import java.io.Serializable;
 import java.net.URI;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.StandardCopyOption;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
@@ -127,6 +129,10 @@ public record FileLocation(String text) implements Serializable {
     public FileLocation hiddenSibling(String role) {
         // Spark would take even a hidden folder for a partition if its name contained "=".
         return parent().resolve("." + name().replace('=', '-') + ".openrec-" + role);
+    }
+
+    public static boolean isHiddenSibling(String name) {
+        return name.startsWith(".") && name.contains(".openrec-");
     }
 
     /** Whether {@code other} is this location or lies below it. */
@@ -290,12 +296,39 @@ public record FileLocation(String text) implements Serializable {
         return status().getLen();
     }
 
+    /** Returns the size of all files at or below this location. Files that are deleted meanwhile count as empty. */
+    public long totalSize() throws IOException {
+        long bytes = 0;
+        try {
+            for (FileStatus entry : list()) {
+                bytes +=
+                        entry.isDirectory() ? resolve(entry.getPath().getName()).totalSize() : entry.getLen();
+            }
+        } catch (FileNotFoundException | NoSuchFileException deleted) {
+            // A running job has just removed the folder.
+        }
+        return bytes;
+    }
+
     public long modifiedMillis() throws IOException {
         return status().getModificationTime();
     }
 
     public FileStatus status() throws IOException {
         return fileSystem().getFileStatus(path());
+    }
+
+    /** Deletes a folder that has no entries. A file that another job adds at the same moment is never deleted. */
+    public void deleteIfEmpty() throws IOException {
+        try {
+            if (exists() && list().isEmpty()) {
+                fileSystem().delete(path(), false);
+            }
+        } catch (IOException e) {
+            if (list().isEmpty()) {
+                throw e;
+            }
+        }
     }
 
     public void deleteRecursively() throws IOException {

@@ -55,6 +55,11 @@ public record DataFolder(FileLocation root) implements Serializable {
         return root.resolve("inventory");
     }
 
+    /** Returns the folder that records the cut-off and the erased users. */
+    public FileLocation removals() {
+        return root.resolve("removals");
+    }
+
     public FileLocation rejected() {
         return root.resolve("rejected");
     }
@@ -103,6 +108,7 @@ public record DataFolder(FileLocation root) implements Serializable {
                         recall(),
                         imports(),
                         inventory(),
+                        removals(),
                         rejected(),
                         catalogs(),
                         work())

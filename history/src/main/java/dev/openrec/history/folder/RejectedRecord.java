@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.Strings;
+import dev.openrec.core.retention.ErasedIdSearch;
 import dev.openrec.history.files.TextLine;
 import dev.openrec.history.files.VersionedJsonDocuments;
 import java.io.IOException;
@@ -133,6 +134,18 @@ public record RejectedRecord(
     /** Returns the original bytes, which are empty for a Kafka record with a null value. */
     public byte[] bytes() {
         return requireNonNullElse(new Content(record, recordBase64).bytes(), new byte[0]);
+    }
+
+    /** Returns the latest time at which a user that the record names was erased, or {@link ErasedUsers#NOT_ERASED}. */
+    public long erasedAtMillis(ErasedIdSearch search) {
+        long latest = search.inRecord(bytes(), EntityType.fromLabel(entityType).orElse(EntityType.EVENT));
+        if (kafka != null) {
+            latest = Math.max(latest, search.inText(requireNonNullElse(kafka.keyBytes(), new byte[0])));
+            latest = Math.max(
+                    latest,
+                    search.inText(String.join("\n", kafka.headers().values()).getBytes(UTF_8)));
+        }
+        return latest;
     }
 
     /** Whether the record is anything but a Kafka record with a null value. */

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -63,15 +64,11 @@ public record GenerationFileStore(DataFolder data) {
      * deleted, since it might name any file. The caller must hold the lease of batch jobs.
      */
     void deleteUnused(JobWorkspace workspace, List<RebuildGeneration> kept) throws IOException {
-        Set<String> used = new HashSet<>();
-        for (RebuildGeneration generation : kept) {
-            try {
-                Stream.ofNullable(generation.manifest().tables())
-                        .flatMap(GenerationTables::files)
-                        .forEach(file -> used.add(file.path()));
-            } catch (OpenrecException unreadable) {
-                return;
-            }
+        Set<String> used;
+        try {
+            used = pathsIn(kept);
+        } catch (OpenrecException unreadable) {
+            return;
         }
         used.addAll(pinnedPaths());
         for (String name : data.generationFiles().allNames()) {
@@ -91,6 +88,26 @@ public record GenerationFileStore(DataFolder data) {
                 }
             }
         }
+    }
+
+    boolean hasUnused(List<RebuildGeneration> kept) throws IOException {
+        Set<String> used = pathsIn(kept);
+        for (String name : data.generationFiles().allNames()) {
+            SortedFileFolder folder =
+                    SortedFileFolder.at(data.root(), data.generationFiles().resolve(name));
+            if (folder.location().allNames().stream().anyMatch(file -> !used.contains(folder.path() + "/" + file))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static Set<String> pathsIn(List<RebuildGeneration> generations) {
+        return generations.stream()
+                .flatMap(generation -> Stream.ofNullable(generation.manifest().tables()))
+                .flatMap(GenerationTables::files)
+                .map(SortedFile::path)
+                .collect(Collectors.toCollection(HashSet::new));
     }
 
     /** A killed stream's pins count until the next stream clears its workspace. */

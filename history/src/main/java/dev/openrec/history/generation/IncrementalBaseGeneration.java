@@ -26,7 +26,7 @@ public record IncrementalBaseGeneration(
         return requireNonNull(manifest.tables());
     }
 
-    /** Returns empty unless each of the generation's input files is still in history, unchanged or merged. */
+    /** Returns empty unless each of the generation's input files is still in history, unchanged or merged, and nothing has been removed from history since. */
     public static Optional<IncrementalBaseGeneration> of(RebuildGeneration generation, HistoryListing history)
             throws IOException {
         RebuildGenerationManifest manifest = generation.manifest();
@@ -36,11 +36,13 @@ public record IncrementalBaseGeneration(
         for (HistoryFile file : history.files()) {
             CompactionLineage lineage = known.contains(file)
                     ? CompactionLineage.unmerged(file)
-                    : CompactionLineage.of(history.folder(), file);
+                    : CompactionLineage.of(history.folder(), file).sinceRewrites();
             lineage.files().forEach(missing::remove);
-            newSlices.addAll(lineage.slicesNotIn(known::contains, history.folder()));
+            lineage.slicesNotIn(known::contains, history.folder())
+                    .forEach(slice -> newSlices.add(slice.excluding(history.exclusions())));
         }
         return missing.isEmpty()
+                        && manifest.exclusionsVersion() == history.exclusions().version()
                 ? Optional.of(new IncrementalBaseGeneration(generation, manifest, newSlices))
                 : Optional.empty();
     }

@@ -12,6 +12,7 @@ import dev.openrec.core.feature.ValueType;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryInputProvenance;
+import dev.openrec.history.log.HistoryListing;
 import dev.openrec.history.tables.GenerationTables;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param tables null in format 1, which stored finished snapshots instead
  * @param parts the Parquet files of format 1; null in later formats
  * @param files the history files that were read
+ * @param exclusionsVersion the version of the {@link Exclusions} that applied to those files
  * @param inputs the imported files that those history files came from
  */
 public record RebuildGenerationManifest(
@@ -43,8 +45,36 @@ public record RebuildGenerationManifest(
         @Nullable List<String> parts,
         String history,
         List<HistoryFile> files,
+        long exclusionsVersion,
         HistoryInputProvenance inputs) {
     public static final int FORMAT = 2;
+
+    /** Describes tables that were made from this listing of history. */
+    public static RebuildGenerationManifest of(
+            String id,
+            long asOfTime,
+            Catalog catalog,
+            TilingPolicy.Budget tiling,
+            GenerationTables tables,
+            HistoryListing history,
+            HistoryInputProvenance inputs) {
+        return new RebuildGenerationManifest(
+                FORMAT,
+                id,
+                asOfTime,
+                catalog.version(),
+                catalog.sha256(),
+                catalog.stamp().customFeaturesOrNull(),
+                FeatureColumns.of(catalog),
+                RebuildGenerationCounts.of(tables),
+                tiling.maxBuckets(),
+                tables,
+                /* parts= */ null,
+                history.folder().toString(),
+                history.files(),
+                history.exclusions().version(),
+                inputs);
+    }
 
     /** Fails if the manifest has no inputs. Only an Iceberg export needs them, so other jobs can still read it. */
     @Override

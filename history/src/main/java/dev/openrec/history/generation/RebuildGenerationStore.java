@@ -96,6 +96,11 @@ public record RebuildGenerationStore(DataFolder data) {
         return pruned;
     }
 
+    /** Whether {@code feature-tables} has a file that no generation names, such as one that a stream has pinned. */
+    public boolean hasUnusedFiles() throws IOException {
+        return new GenerationFileStore(data).hasUnused(newestFirst());
+    }
+
     /** Deletes the table files that no generation names, such as those of a run that failed or was killed. */
     public void deleteUnusedFiles(JobWorkspace workspace) throws IOException {
         if (data.generations().exists()) {

@@ -66,6 +66,19 @@ public record CompactionLineage(HistoryFile file, long length, List<CompactionLi
         return parts.isEmpty() ? Stream.of(file) : parts.stream().flatMap(CompactionLineage::originals);
     }
 
+    /**
+     * Returns this lineage without the files that a rewritten file has replaced. Their lines have moved, so a position in
+     * one of them cannot be found through the lineage.
+     */
+    public CompactionLineage sinceRewrites() {
+        return new CompactionLineage(
+                file,
+                length,
+                file.isRewritten()
+                        ? List.of()
+                        : parts.stream().map(CompactionLineage::sinceRewrites).toList());
+    }
+
     /** Finds this file, or one that was merged into it. */
     public Optional<Origin> originOf(HistoryFile wanted) {
         if (file.equals(wanted)) {

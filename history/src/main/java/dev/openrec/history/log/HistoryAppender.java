@@ -18,6 +18,9 @@ public final class HistoryAppender {
     /** The writer in the names of the files that a stream writes. */
     public static final String STREAM = "stream";
 
+    /** The writer in the names of the files of tombstones that retract events. */
+    public static final String RETRACT = "retract";
+
     /** The writer in the names of the files that undoing an import writes. */
     static final String UNDO = "undo";
 

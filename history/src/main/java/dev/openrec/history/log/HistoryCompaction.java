@@ -16,9 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import org.apache.hadoop.fs.FileStatus;
 
 /**
  * Concatenates the small history files of each finished day. Every step is a single rename or deletion, so the job may
@@ -94,17 +92,16 @@ public record HistoryCompaction(DataFolder data, Clock clock) {
                             .flatMap(merge -> merge.files().stream())
                             .toList())
                     .record(workspace);
+            MergedFileWriter writer = new MergedFileWriter(data.history());
             long done = 0;
             long total = (long) plan.cleanups().size() + plan.merges().size();
             for (SourceCleanup cleanup : plan.cleanups()) {
-                deleteSources(workspace, cleanup.merged());
+                writer.verifyAndDeleteSources(workspace, cleanup.merged());
                 progress.advance("Compacting", ++done, total);
             }
             for (Merge merge : plan.merges()) {
-                inventory.add(
-                        workspace,
-                        List.of(new MergedFileWriter(data.history(), merge).commit(workspace, clock.instant())));
-                deleteOrphanManifests(data.history().resolve(merge.folder()));
+                inventory.add(workspace, List.of(writer.merge(merge, workspace, clock.instant())));
+                writer.deleteOrphanManifests(merge.folder());
                 progress.advance("Compacting", ++done, total);
             }
             return plan;
@@ -128,41 +125,6 @@ public record HistoryCompaction(DataFolder data, Clock clock) {
                 .filter(group -> group.size() > 1)
                 .map(group -> new Merge(folder, group))
                 .toList();
-    }
-
-    private void deleteSources(JobWorkspace workspace, HistoryFile merged) throws IOException {
-        FileLocation folder = folderOf(merged);
-        MergedFileManifest manifest =
-                MergedFileManifest.of(folder, merged.name(), merged.size()).orElseThrow();
-        FileLocation file = folder.resolve(merged.name());
-        if (!file.sha256().equals(manifest.sha256())) {
-            throw new OpenrecException(
-                    file + " has changed since it was merged, so the files that it was made from stay. "
-                            + (manifest.hasAllSourcesAmong(folder.list())
-                                    ? MergedFileManifest.USE_SOURCES_ADVICE
-                                    : "Some of them are gone already, so do not delete it: restore it from a"
-                                            + " backup, or look for damaged lines in it."));
-        }
-        workspace.checkLeaseHeld();
-        for (FileStatus source : manifest.sourcesAmong(folder.list())) {
-            folder.resolve(source.getPath().getName()).deleteRecursively();
-        }
-        // Sync the deletions first. Otherwise a power cut could leave a completed manifest beside undeleted sources.
-        folder.sync();
-        MergedFileManifest.pending(folder, merged.name())
-                .moveReplacing(MergedFileManifest.completed(folder, merged.name()));
-        deleteOrphanManifests(folder);
-    }
-
-    /** Deletes manifests whose merged file does not exist, because a run was killed or the file was merged again. */
-    private static void deleteOrphanManifests(FileLocation folder) throws IOException {
-        Set<String> names = Set.copyOf(folder.allNames());
-        for (String name : names) {
-            Optional<String> mergedFile = MergedFileManifest.mergedFileOf(name);
-            if (mergedFile.isPresent() && !names.contains(mergedFile.get())) {
-                folder.resolve(name).deleteRecursively();
-            }
-        }
     }
 
     private FileLocation folderOf(HistoryFile file) {

@@ -46,6 +46,12 @@ public record HistoryFile(String path, long size, long modifiedMillis) implement
         return name().startsWith(MergedFileManifest.MERGED_PREFIX);
     }
 
+    /** Whether the file is a copy of another one without the lines that were erased or have expired. */
+    @JsonIgnore
+    public boolean isRewritten() {
+        return name().startsWith(MergedFileManifest.REWRITTEN_PREFIX);
+    }
+
     /** Returns the file's folder, relative to the history folder. */
     public String folder() {
         return path.substring(0, path.lastIndexOf('/'));

@@ -9,6 +9,8 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.folder.RemovalRecord;
+import dev.openrec.history.folder.RemovalStore;
 import dev.openrec.history.folder.VersionedDataset;
 import java.io.IOException;
 import java.util.List;
@@ -34,7 +36,7 @@ public record HistoryInventory(DataFolder data, FileLocation history) {
      * those records.
      */
     public long epoch() {
-        return head().epoch();
+        return head().epoch() + new RemovalStore(data).current().version();
     }
 
     /** Lists history and compares the listing with the inventory. Writes nothing. */
@@ -47,7 +49,7 @@ public record HistoryInventory(DataFolder data, FileLocation history) {
     /** Records files that have just appeared. */
     public void add(JobWorkspace workspace, List<HistoryFile> files) throws IOException {
         if (!files.isEmpty()) {
-            store().append(workspace, epoch(), HistoryInventoryEntry.of(history, files, Map.of()));
+            store().append(workspace, head().epoch(), HistoryInventoryEntry.of(history, files, Map.of()));
         }
     }
 
@@ -76,7 +78,8 @@ public record HistoryInventory(DataFolder data, FileLocation history) {
                         .forEach(file ->
                                 contents.entries().putIfAbsent(file.path(), new HistoryInventoryEntry(file, null, 0)));
             }
-            return new HistoryLossCheck(this, head.epoch(), contents, HistoryListing.filesIn(history));
+            RemovalRecord removals = new RemovalStore(data).current();
+            return new HistoryLossCheck(this, head.epoch(), removals, contents, HistoryListing.filesIn(history));
         } catch (IOException | IllegalArgumentException e) {
             throw new OutageException("Cannot list the history at " + history, e);
         }

@@ -3,6 +3,7 @@ package dev.openrec.history.log;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.retention.Exclusions;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import java.io.IOException;
@@ -18,25 +19,26 @@ import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 
 /** The finished files of a history folder at one moment. {@link #list} and {@link #of} fail if history is empty. */
-public record HistoryListing(FileLocation folder, List<HistoryFile> files) {
+public record HistoryListing(FileLocation folder, List<HistoryFile> files, Exclusions exclusions) {
+    /** Lists the files without regard to any data folder, so that nothing is excluded. */
     public static HistoryListing list(FileLocation folder) {
         try {
-            return of(folder, filesIn(folder));
+            return of(folder, filesIn(folder), Exclusions.NONE);
         } catch (IOException | IllegalArgumentException e) {
             throw OpenrecException.because("Cannot list the history at " + folder, e);
         }
     }
 
-    /** Wraps files that were already listed. Fails if the folder is missing or the files are all empty. */
-    public static HistoryListing of(FileLocation folder, List<HistoryFile> files) {
+    /** Wraps files that were already listed. Fails if the folder is missing, or if the files are all empty although nothing has been removed. */
+    public static HistoryListing of(FileLocation folder, List<HistoryFile> files, Exclusions exclusions) {
         try {
             if (!folder.exists()) {
                 throw new OpenrecException("There is no history at " + folder
                         + ". Name another folder, or create it with 'openrec import'.");
             }
 
-            HistoryListing history = new HistoryListing(folder, List.copyOf(files));
-            if (history.bytes() == 0) {
+            HistoryListing history = new HistoryListing(folder, List.copyOf(files), exclusions);
+            if (history.bytes() == 0 && exclusions.version() == 0) {
                 FileLocation inner = folder.resolve(DataFolder.HISTORY);
                 throw new OpenrecException("The history at " + folder
                         + " is empty: no finished file under user/, item/ or event/ holds anything."
@@ -48,12 +50,19 @@ public record HistoryListing(FileLocation folder, List<HistoryFile> files) {
         }
     }
 
+    /** Returns a listing of only these files of the same history. */
+    public HistoryListing withFiles(List<HistoryFile> some) {
+        return new HistoryListing(folder, some, exclusions);
+    }
+
     public long bytes() {
         return files.stream().mapToLong(HistoryFile::size).sum();
     }
 
     public List<HistoryFileSlice> slices() {
-        return files.stream().map(file -> HistoryFileSlice.whole(folder, file)).toList();
+        return files.stream()
+                .map(file -> HistoryFileSlice.whole(folder, file).excluding(exclusions))
+                .toList();
     }
 
     /** Returns the entity types that have at least one file. */
@@ -69,7 +78,7 @@ public record HistoryListing(FileLocation folder, List<HistoryFile> files) {
                 return reading.apply(history);
             } catch (OutageException e) {
                 HistoryListing before = history;
-                history = list(folder);
+                history = new HistoryListing(folder, list(folder).files, exclusions);
                 if (Set.copyOf(history.files).containsAll(before.files)) {
                     throw e;
                 }

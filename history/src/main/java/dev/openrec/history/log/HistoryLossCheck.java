@@ -3,8 +3,11 @@ package dev.openrec.history.log;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.retention.Exclusions;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.folder.RemovalRecord;
+import dev.openrec.history.folder.RemovalStore;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,6 +31,9 @@ public final class HistoryLossCheck {
     private long epoch;
     private final HistoryInventoryStore.Contents recorded;
     private final List<HistoryFile> files;
+    private final Exclusions exclusions;
+    private final Set<String> discarded;
+    private final boolean recordsDiscardedFiles;
 
     /** What has happened to each lost file, by its path. */
     private final Map<String, String> losses = new TreeMap<>();
@@ -39,13 +45,20 @@ public final class HistoryLossCheck {
     private boolean mergeWasReverted;
 
     HistoryLossCheck(
-            HistoryInventory inventory, long epoch, HistoryInventoryStore.Contents recorded, List<HistoryFile> files)
+            HistoryInventory inventory,
+            long epoch,
+            RemovalRecord removals,
+            HistoryInventoryStore.Contents recorded,
+            List<HistoryFile> listed)
             throws IOException {
         this.inventory = inventory;
         this.history = inventory.history();
         this.epoch = epoch;
         this.recorded = recorded;
-        this.files = List.copyOf(files);
+        this.exclusions = new RemovalStore(inventory.data()).exclusionsOf(removals);
+        this.discarded = history.equals(inventory.data().history()) ? removals.discardedFiles() : Set.of();
+        this.files = listed.stream().filter(file -> !isDiscarded(file)).toList();
+        this.recordsDiscardedFiles = recorded.entries().keySet().removeAll(discarded);
         recorded.unreadable()
                 .forEach(segment ->
                         losses.put(segment.toString(), "is damaged, so the files that it recorded cannot be checked."));
@@ -71,12 +84,21 @@ public final class HistoryLossCheck {
 
     /** Fails if history is missing or empty. */
     public HistoryListing listing() {
-        return HistoryListing.of(history, files);
+        return HistoryListing.of(history, files, exclusions);
+    }
+
+    public Exclusions exclusions() {
+        return exclusions;
+    }
+
+    /** Whether the file has expired as a whole. It is then no part of history, although it may still exist. */
+    public boolean isDiscarded(HistoryFile file) {
+        return discarded.contains(file.path());
     }
 
     /** Returns the {@linkplain HistoryInventory#epoch epoch} that the listing belongs to. */
     public long epoch() {
-        return epoch;
+        return epoch + exclusions.version();
     }
 
     /** Describes each loss in a sentence that begins with the file's path. */
@@ -108,7 +130,7 @@ public final class HistoryLossCheck {
      * Verifies checksums, to find damage that changed neither a file's size nor its modification time. This reads the
      * files, so a job passes only the files that it will read anyway. Skipped on HDFS, which verifies its own blocks.
      */
-    HistoryLossCheck verifyContents(Collection<HistoryFile> toBeRead) throws IOException {
+    public HistoryLossCheck verifyContents(Collection<HistoryFile> toBeRead) throws IOException {
         if (history.isLocal()) {
             verify(toBeRead);
         }
@@ -146,7 +168,7 @@ public final class HistoryLossCheck {
         if (mergeWasReverted) {
             // Start a new epoch: a stream's state lists the merged file, and would otherwise report it as lost.
             store.beginNextEpoch(workspace, epoch++, entriesWith(fresh));
-        } else if (undeletedSources().size() < merged.size()) {
+        } else if (recordsDiscardedFiles || undeletedSources().size() < merged.size()) {
             store.replace(workspace, epoch, entriesWith(fresh), recorded.segments());
         } else {
             store.append(workspace, epoch, fresh);

@@ -50,7 +50,7 @@ public final class HistorySliceReader implements RawHistoryMessageReader {
             type = slice.entityType();
         }
         TextLine line = nextLine();
-        return line == null ? null : new RawMessage(type, line.bytes());
+        return line == null ? null : new RawMessage(type, line.bytes(), slice.exclusions());
     }
 
     /** Returns the next line that is not blank, or null at the end. */
@@ -83,6 +83,11 @@ public final class HistorySliceReader implements RawHistoryMessageReader {
     /** Returns the position of the first byte of the last line read, counted after decompression. */
     public long lineStart() {
         return lineStart;
+    }
+
+    /** Returns the position after the line break of the last line read. */
+    public long lineEnd() {
+        return slice.start() + lines.bytesRead();
     }
 
     public boolean isCompressed() {

@@ -21,6 +21,9 @@ record MergedFileManifest(int format, long atMillis, String sha256, Part merged)
     static final int FORMAT = 1;
     static final String MERGED_PREFIX = "part-compact-";
 
+    /** A rewritten file counts as merged from the one file that it replaces. */
+    static final String REWRITTEN_PREFIX = MERGED_PREFIX + "rewritten-";
+
     /** Says to move the merged file rather than delete it, because the sources may be damaged too. */
     static final String USE_SOURCES_ADVICE =
             "All its source files still exist, and are read again if you move it out of the data folder."

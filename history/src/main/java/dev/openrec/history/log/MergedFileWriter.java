@@ -16,29 +16,51 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.commons.io.function.IOFunction;
 import org.apache.hadoop.fs.FileStatus;
 
-/** Concatenates the files of one merge into a new history file. */
-record MergedFileWriter(FileLocation history, HistoryCompaction.Merge merge) {
-    /** Verifies the merged file and writes its manifest before renaming the file into history. */
-    HistoryFile commit(JobWorkspace workspace, Instant now) throws IOException {
-        MessageDigest sources = Digests.sha256();
-        sources.update(VersionedJsonDocuments.write(merge.files()));
-        String name = MergedFileManifest.MERGED_PREFIX + Digests.shortHex(sources) + ".jsonl";
-        FileLocation staged = workspace.staging().resolve(name);
-        MessageDigest content = Digests.sha256();
-        List<Part> parts = new ArrayList<>();
-        try (OutputStream out = new DigestOutputStream(new BufferedOutputStream(staged.create()), content)) {
+/** Writes the files that replace other history files, and deletes the files that they have replaced. */
+record MergedFileWriter(FileLocation history) {
+    /** Concatenates the files of one merge into a new history file. */
+    HistoryFile merge(HistoryCompaction.Merge merge, JobWorkspace workspace, Instant now) throws IOException {
+        return commit(MergedFileManifest.MERGED_PREFIX, merge.files(), workspace, now, out -> {
+            List<Part> parts = new ArrayList<>();
             for (HistoryFile file : merge.files()) {
                 parts.add(Part.of(CompactionLineage.of(history, file), append(file, out)));
             }
+            return parts;
+        });
+    }
+
+    /**
+     * Verifies the new file and writes its manifest before renaming the file into history, which hides the sources.
+     *
+     * @param content writes the file, and returns its parts
+     */
+    HistoryFile commit(
+            String prefix,
+            List<HistoryFile> sources,
+            JobWorkspace workspace,
+            Instant now,
+            IOFunction<OutputStream, List<Part>> content)
+            throws IOException {
+        MessageDigest ofSources = Digests.sha256();
+        ofSources.update(VersionedJsonDocuments.write(sources));
+        String name = prefix + Digests.shortHex(ofSources) + ".jsonl";
+        FileLocation staged = workspace.staging().resolve(name);
+        MessageDigest ofContent = Digests.sha256();
+        List<Part> parts;
+        try (OutputStream out = new DigestOutputStream(new BufferedOutputStream(staged.create(), 1 << 16), ofContent)) {
+            parts = content.apply(out);
         }
         staged.sync();
-        String sha256 = HexFormat.of().formatHex(content.digest());
+        String sha256 = HexFormat.of().formatHex(ofContent.digest());
         if (!staged.sha256().equals(sha256)) {
             throw new OpenrecException(staged + " does not read back as it was written. Check the disk.");
         }
-        FileLocation folder = history.resolve(merge.folder());
+        FileLocation folder = history.resolve(sources.get(0).folder());
         FileStatus written = staged.status();
         Part whole = new Part(name, written.getLen(), written.getModificationTime(), written.getLen(), parts);
         workspace.replaceDocument(
@@ -46,12 +68,64 @@ record MergedFileWriter(FileLocation history, HistoryCompaction.Merge merge) {
                 new MergedFileManifest(MergedFileManifest.FORMAT, now.toEpochMilli(), sha256, whole));
         staged.moveReplacing(folder.resolve(name));
         folder.sync();
-        return HistoryFile.in(merge.folder(), folder.resolve(name).status());
+        return HistoryFile.in(sources.get(0).folder(), folder.resolve(name).status());
+    }
+
+    /** Whether the file is a merged file whose source files are still kept. */
+    boolean keepsSources(HistoryFile file) throws IOException {
+        FileLocation folder = history.resolve(file.folder());
+        return file.isMerged()
+                && MergedFileManifest.pending(folder, file.name()).exists()
+                && MergedFileManifest.of(folder, file.name(), file.size()).isPresent();
+    }
+
+    /** Deletes the source files of a merged file, after checking that the merged file is still whole. */
+    void verifyAndDeleteSources(JobWorkspace workspace, HistoryFile merged) throws IOException {
+        FileLocation folder = history.resolve(merged.folder());
+        MergedFileManifest manifest =
+                MergedFileManifest.of(folder, merged.name(), merged.size()).orElseThrow();
+        FileLocation file = folder.resolve(merged.name());
+        if (!file.sha256().equals(manifest.sha256())) {
+            throw new OpenrecException(
+                    file + " has changed since it was merged, so the files that it was made from stay. "
+                            + (manifest.hasAllSourcesAmong(folder.list())
+                                    ? MergedFileManifest.USE_SOURCES_ADVICE
+                                    : "Some of them are gone already, so do not delete it: restore it from a"
+                                            + " backup, or look for damaged lines in it."));
+        }
+        deleteSources(workspace, merged);
+    }
+
+    void deleteSources(JobWorkspace workspace, HistoryFile merged) throws IOException {
+        FileLocation folder = history.resolve(merged.folder());
+        workspace.checkLeaseHeld();
+        for (FileStatus source : MergedFileManifest.of(folder, merged.name(), merged.size())
+                .orElseThrow()
+                .sourcesAmong(folder.list())) {
+            folder.resolve(source.getPath().getName()).deleteRecursively();
+        }
+        // Sync the deletions first. Otherwise a power cut could leave a completed manifest beside undeleted sources.
+        folder.sync();
+        MergedFileManifest.pending(folder, merged.name())
+                .moveReplacing(MergedFileManifest.completed(folder, merged.name()));
+        deleteOrphanManifests(merged.folder());
+    }
+
+    /** Deletes manifests whose merged file does not exist, because a run was killed or the file was merged again. */
+    void deleteOrphanManifests(String partition) throws IOException {
+        FileLocation folder = history.resolve(partition);
+        Set<String> names = Set.copyOf(folder.allNames());
+        for (String name : names) {
+            Optional<String> mergedFile = MergedFileManifest.mergedFileOf(name);
+            if (mergedFile.isPresent() && !names.contains(mergedFile.get())) {
+                folder.resolve(name).deleteRecursively();
+            }
+        }
     }
 
     /**
-     * Appends the file and returns the bytes written. Adds a final line feed if there is none. Drops a leading byte
-     * order mark, which Hive and Spark accept only at the start of a file.
+     * Appends the file and returns the bytes written. Adds a final line feed if there is none. Drops a leading byte order
+     * mark, which Hive and Spark accept only at the start of a file.
      */
     private long append(HistoryFile file, OutputStream out) throws IOException {
         byte[] bytes = history.resolve(file.path()).readAll();

@@ -3,15 +3,17 @@ package dev.openrec.history.log;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
+import dev.openrec.core.retention.Exclusions;
 import dev.openrec.history.files.FileLocation;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /** Reads stored messages one at a time, without parsing them. */
 public interface RawHistoryMessageReader extends AutoCloseable {
-    record RawMessage(EntityType type, byte[] line) {
+    record RawMessage(EntityType type, byte[] line, Exclusions exclusions) {
+        /** Rejects an excluded message too. History has one only before its file is rewritten, or from a backup. */
         public Message parse() throws RejectionException {
-            return Message.parse(line, type);
+            return exclusions.check(Message.parse(line, type));
         }
     }
 
@@ -27,7 +29,7 @@ public interface RawHistoryMessageReader extends AutoCloseable {
     @Override
     void close();
 
-    static RawHistoryMessageReader of(FileLocation history, HistoryFile file) {
-        return new HistorySliceReader(HistoryFileSlice.whole(history, file));
+    static RawHistoryMessageReader of(FileLocation history, HistoryFile file, Exclusions exclusions) {
+        return new HistorySliceReader(HistoryFileSlice.whole(history, file).excluding(exclusions));
     }
 }

@@ -35,7 +35,7 @@ public final class SortedFileWriter implements Closeable {
     }
 
     /** Writes sorted entries to a new file. Returns empty if there are none. */
-    static Optional<SortedFile> write(Iterator<SortedEntry> entries, SortedFileFolder folder, String namePrefix)
+    public static Optional<SortedFile> write(Iterator<SortedEntry> entries, SortedFileFolder folder, String namePrefix)
             throws IOException {
         try (SortedFileWriter writer = new SortedFileWriter(folder, namePrefix)) {
             while (entries.hasNext()) {

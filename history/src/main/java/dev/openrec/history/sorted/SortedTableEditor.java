@@ -95,6 +95,11 @@ public final class SortedTableEditor implements StateStore, Closeable {
         change(new SortedEntry(key, null));
     }
 
+    /** Removes the keys with this prefix that the unchanged table has. */
+    public void removeStoredKeysWith(byte[] prefix) {
+        stored.scan(prefix).forEachRemaining(entry -> remove(entry.key()));
+    }
+
     /** Returns the table with the changes as its newest file. The editor must not be changed afterwards. */
     public SortedTable finish(SortedFileFolder folder, String namePrefix) throws IOException {
         List<PeekingIterator<SortedEntry>> newestFirst = spills.scansFollowedBy(sortedChanges());

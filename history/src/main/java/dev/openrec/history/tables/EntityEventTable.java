@@ -89,6 +89,10 @@ public record EntityEventTable(SortedTableReader table) {
         return scan(prefixOf(entity));
     }
 
+    public PeekingIterator<EntityEvent> losersAndTombstonesOf(EntityRef entity) {
+        return scan(prefixOf(entity).flag(true));
+    }
+
     /** Returns the events of every user whose event sets this owner has. */
     public PeekingIterator<EntityEvent> ofEventSetOwner(String owner) {
         return scan(EntityKind.USER.writeTo(new ByteWriter()).text(owner));

@@ -89,7 +89,7 @@ public record EntityStateTable(SortedTableReader table) {
         return membersIn(table.scan(StateKeyPrefix.USER_ITEMS.key().text(owner).toBytes()));
     }
 
-    private static byte[] latestLoserTimeKey(EntityRef user) {
+    public static byte[] latestLoserTimeKey(EntityRef user) {
         return StateKeyPrefix.LATEST_LOSER_TIMES.key().text(user.id()).toBytes();
     }
 

@@ -8,6 +8,7 @@ import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.store.StateStore;
 import dev.openrec.history.sorted.SortedFile;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -57,6 +58,21 @@ public record GenerationTables(
     public boolean hasStateFor(Catalog catalog, AsOfTime asOf) {
         return stateLayout.equals(stateLayoutFor(catalog))
                 && asOf.counts(statistics().newestCountedEvent());
+    }
+
+    /** Replaces the buckets that have these buckets' numbers. */
+    public GenerationTables withBuckets(List<GenerationBucket> updated) {
+        List<GenerationBucket> all = new ArrayList<>(buckets);
+        updated.forEach(bucket -> all.set(bucket.number(), bucket));
+        return new GenerationTables(rules, eventLayout, stateLayout, countedUpTo, counts, sources, all);
+    }
+
+    public GenerationTables withCounts(LedgerCounts changed) {
+        return new GenerationTables(rules, eventLayout, stateLayout, countedUpTo, changed, sources, buckets);
+    }
+
+    public GenerationTables withSources(SourceFileTable changed) {
+        return new GenerationTables(rules, eventLayout, stateLayout, countedUpTo, counts, changed, buckets);
     }
 
     public EntityStatistics statistics() {

@@ -18,7 +18,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the history lines at {@link HistoryLinePosition}s, also after compaction has merged their files. Reading
+ * Reads the history lines at {@link HistoryLinePosition}s, also after their files have been merged or rewritten. Reading
  * positions in their order is fastest. Not thread-safe.
  */
 public final class HistoryLineFetcher implements AutoCloseable {
@@ -28,7 +28,8 @@ public final class HistoryLineFetcher implements AutoCloseable {
     private final FileLocation history;
     private final SortedTableReader sources;
     private final Map<String, List<CompactionLineage>> lineagesByFolder = new HashMap<>();
-    private final Map<Long, CompactionLineage.Origin> originsBySource = new HashMap<>();
+    private final Map<Long, SourceFileTable.SourceFile> filesBySource = new HashMap<>();
+    private final Map<HistoryFile, CompactionLineage.Origin> origins = new HashMap<>();
     private @Nullable HistorySliceReader reader;
     private @Nullable LineInFile lastRead;
 
@@ -42,8 +43,10 @@ public final class HistoryLineFetcher implements AutoCloseable {
     }
 
     public LineInFile locate(HistoryLinePosition position) {
-        CompactionLineage.Origin origin = originsBySource.computeIfAbsent(position.source(), this::findOrigin);
-        return new LineInFile(origin.file(), origin.offsetOf(position.offset()));
+        SourceFileTable.SourceFile source =
+                filesBySource.computeIfAbsent(position.source(), number -> SourceFileTable.fileOf(number, sources));
+        CompactionLineage.Origin origin = origins.computeIfAbsent(source.file(), this::findOrigin);
+        return new LineInFile(origin.file(), origin.offsetOf(source.offsets().apply(position.offset())));
     }
 
     /** Fails unless the line has the digest that the ledger has for it, since no job verifies an old file's checksum. */
@@ -96,10 +99,9 @@ public final class HistoryLineFetcher implements AutoCloseable {
                 && (open.isCompressed() || wanted.offset - lastRead.offset <= MAX_SKIPPED_BYTES);
     }
 
-    private CompactionLineage.Origin findOrigin(long source) {
-        HistoryFile file = SourceFileTable.fileOf(source, sources);
+    private CompactionLineage.Origin findOrigin(HistoryFile file) {
         return lineagesByFolder.computeIfAbsent(file.folder(), this::lineagesIn).stream()
-                .flatMap(lineage -> lineage.originOf(file).stream())
+                .flatMap(lineage -> lineage.sinceRewrites().originOf(file).stream())
                 .findFirst()
                 .orElseThrow(() -> new OutageException(
                         "The history file " + history.resolve(file.path()) + " has changed or gone"));

@@ -45,6 +45,23 @@ public record LedgerCounts(
                 items + later.items);
     }
 
+    /** Takes out junk lines that have left history. The examples of their reasons go too, since one may quote such a line. */
+    public LedgerCounts withoutJunk(Map<String, Long> removed) {
+        Map<String, Long> left = new TreeMap<>(junk);
+        Map<String, String> examples = new TreeMap<>(firstJunk);
+        long linesLeft = lines;
+        for (Map.Entry<String, Long> reason : removed.entrySet()) {
+            // A run that was killed may have taken out some of these lines already.
+            long counted = left.getOrDefault(reason.getKey(), 0L);
+            linesLeft -= Math.min(counted, reason.getValue());
+            left.put(reason.getKey(), counted - reason.getValue());
+            examples.remove(reason.getKey());
+        }
+        left.values().removeIf(count -> count <= 0);
+        return new LedgerCounts(
+                linesLeft, left, examples, repeats, deletedEvents, deletedProfiles, tied, events, users, items);
+    }
+
     public long winners() {
         return deletedEvents + deletedProfiles + events + users + items;
     }

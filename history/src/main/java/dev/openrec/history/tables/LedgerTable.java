@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.codec.MutationCodec;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.ImportUndoTombstones;
@@ -11,7 +12,9 @@ import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.history.sorted.SortedEntry;
 import dev.openrec.history.sorted.SortedTableReader;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +53,14 @@ public record LedgerTable(SortedTableReader table) {
                 .toBytes();
     }
 
+    /** Returns every key under which a loser is stored. */
+    public static List<byte[]> keysOfLoser(Mutation loser) {
+        List<byte[]> keys =
+                loser instanceof Mutation.OfProfile profile ? keysBesideWinner(profile) : new ArrayList<>(1);
+        keys.add(loserKey(loser));
+        return keys;
+    }
+
     public static byte[] loserKey(Mutation loser) {
         return prefix(LOSERS, loser.type())
                 .text(loser.identity())
@@ -62,7 +73,7 @@ public record LedgerTable(SortedTableReader table) {
      * and one if it undoes an import. A scan of the profiles therefore reads one loser for each scene, however many
      * versions an item has had.
      */
-    public static List<byte[]> keysBesideWinner(Mutation.OfProfile loser) {
+    private static List<byte[]> keysBesideWinner(Mutation.OfProfile loser) {
         List<byte[]> keys = new ArrayList<>();
         byte[] winner = winnerKey(loser.type(), loser.identity());
         if (loser.scene() != null) {
@@ -94,6 +105,23 @@ public record LedgerTable(SortedTableReader table) {
 
     public PeekingIterator<LedgerRecord> losers(EntityType type) {
         return records(prefix(LOSERS, type));
+    }
+
+    /** Returns the losers of each identity that has any. */
+    public Iterator<List<LedgerRecord>> losersByIdentity(EntityType type) {
+        return PeekingIterator.groupAdjacent(
+                losers(type), loser -> loser.mutation().identity(), group -> {
+                    List<LedgerRecord> losers = new ArrayList<>();
+                    group.forEachRemaining(losers::add);
+                    return losers;
+                });
+    }
+
+    /** Works as {@link #eventWinners()}, but does not decode the events whose times fail the test. */
+    public PeekingIterator<LedgerRecord> eventWinners(LongPredicate time) {
+        return recordsIn(PeekingIterator.filtering(
+                table.scan(new ByteWriter().tag(EVENT_WINNERS).toBytes()),
+                entry -> time.test(MutationCodec.skipEvent(new ByteReader(entry.presentValue())))));
     }
 
     /** Returns each event's winner, tombstones included, in the order of the identities' UTF-8 bytes. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.openrec.core.retention.Exclusions;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.TextLine;
 import java.io.IOException;
@@ -85,7 +86,7 @@ class HistoryListingTest {
         write("events.jsonl", "one\n");
         FileLocation file = FileLocation.of(folder.resolve("events.jsonl").toFile());
 
-        assertThat(readAll(new HistoryListing(file.parent(), List.of(HistoryFile.at(file))), 100))
+        assertThat(readAll(new HistoryListing(file.parent(), List.of(HistoryFile.at(file)), Exclusions.NONE), 100))
                 .containsExactly("one");
     }
 

@@ -6,12 +6,16 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.RejectionException;
+import dev.openrec.core.retention.ErasedIdSearch;
+import dev.openrec.core.retention.ErasedUsers;
+import dev.openrec.core.retention.Exclusions;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.TempFolder;
 import dev.openrec.history.files.TextLine;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.folder.RejectedRecord;
+import dev.openrec.history.folder.RemovalStore;
 import dev.openrec.history.log.HistoryAppender;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.ImportRecord;
@@ -146,6 +150,8 @@ public record ImportJob(ImportRequest request, InputStream standardInput, Instan
             throws IOException {
         ImportReaderFactory readers = new ImportReaderFactory(
                 new RowConversion(request.entity(), request.rows(), now, statistics::warn), request.mapper(), progress);
+        Exclusions exclusions = new RemovalStore(request.data()).exclusions();
+        ErasedIdSearch erasedIds = new ErasedIdSearch(exclusions.erased());
         List<InputFileSummary> read = sources.readAll((file, index, onProgress) -> {
             if (file.format() == InputFormat.EMPTY) {
                 progress.note(file + " is empty.");
@@ -155,14 +161,18 @@ public record ImportJob(ImportRequest request, InputStream standardInput, Instan
             progress.note(file + ": " + reader.describe());
             for (TextLine raw = reader.next(); raw != null; raw = reader.next()) {
                 try {
-                    for (ValidRecord valid : validate(reader, statistics)) {
+                    for (ValidRecord valid : validate(reader, exclusions, statistics)) {
                         accepted.accept(index, raw.number(), valid);
                     }
                 } catch (RejectionException why) {
                     RejectedRecord record =
                             RejectedRecord.of(file.toString(), raw, why, request.entity(), reader.header());
                     statistics.rejected(record, file.format().unit());
-                    rejected.accept(record);
+                    if (record.erasedAtMillis(erasedIds) == ErasedUsers.NOT_ERASED) {
+                        rejected.accept(record);
+                    } else {
+                        statistics.warn("the bad record names an erased user, so it is not kept");
+                    }
                 }
                 if (statistics.records() % RECORDS_PER_PROGRESS == 0) {
                     onProgress.run();
@@ -175,13 +185,14 @@ public record ImportJob(ImportRequest request, InputStream standardInput, Instan
         return read;
     }
 
-    /** Returns and counts the current record's messages. If one of them is invalid, the whole record is rejected. */
-    private List<ValidRecord> validate(ImportFileReader reader, ImportStatistics statistics) throws RejectionException {
-        List<ValidRecord> messages = reader.validate();
-        for (ValidRecord valid : messages) {
+    /** Counts the current record's messages, and returns those that are not excluded. If one of them is invalid, the whole record is rejected. */
+    private List<ValidRecord> validate(ImportFileReader reader, Exclusions exclusions, ImportStatistics statistics)
+            throws RejectionException {
+        List<ValidRecord> all = reader.validate();
+        for (ValidRecord valid : all) {
             checkNotAhead(valid.message());
         }
-        statistics.accepted(messages);
+        List<ValidRecord> messages = statistics.accept(all, exclusions);
         for (ValidRecord valid : messages) {
             if (reader.expectsDistinctIds() && request.entity() == EntityType.EVENT && valid.rowHash() == null) {
                 statistics.rowWithId(valid.message().mutation().identity());

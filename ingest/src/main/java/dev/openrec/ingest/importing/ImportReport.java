@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param imported the number of valid messages, by entity type
  * @param deletes how many of those messages are deletes
  * @param filtered the number of valid records that gave no message
+ * @param excluded the number of valid messages that were left out, as erased or as expired
  * @param rejected the number of invalid records, by reason
  * @param firstRejected the place and cause of the first few rejections
  * @param actions the number of events, without deletes, by action
@@ -30,6 +31,7 @@ public record ImportReport(
         Map<String, Long> imported,
         long deletes,
         long filtered,
+        Map<String, Long> excluded,
         Map<String, Long> rejected,
         List<String> firstRejected,
         Map<String, Long> actions,

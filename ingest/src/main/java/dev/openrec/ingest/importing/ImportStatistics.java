@@ -8,6 +8,8 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.fold.DistinctCounter;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
+import dev.openrec.core.message.RejectionException;
+import dev.openrec.core.retention.Exclusions;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.SpillingDistinctCounter;
 import dev.openrec.history.folder.RejectedRecord;
@@ -30,6 +32,7 @@ final class ImportStatistics {
     private static final int EXAMPLES = 5;
 
     private final Map<String, Long> imported = new TreeMap<>();
+    private final Map<String, Long> excluded = new TreeMap<>();
     private final Map<String, Long> rejected = new TreeMap<>();
     private final Map<String, Long> actions = new HashMap<>();
     private final Map<String, Long> warnings = new LinkedHashMap<>();
@@ -50,11 +53,22 @@ final class ImportStatistics {
         return records;
     }
 
-    /** Counts one valid record. If it has no messages, it was filtered out. */
-    void accepted(List<ValidRecord> messages) {
+    /** Counts one valid record, and returns its messages that are not excluded. If it has none at all, it was filtered out. */
+    List<ValidRecord> accept(List<ValidRecord> messages, Exclusions exclusions) {
         records++;
         filtered += messages.isEmpty() ? 1 : 0;
-        messages.forEach(valid -> count(valid.message()));
+        List<ValidRecord> kept = new ArrayList<>(messages.size());
+        for (ValidRecord valid : messages) {
+            RejectionException.Reason reason =
+                    exclusions.reasonFor(valid.message().mutation());
+            if (reason == null) {
+                count(valid.message());
+                kept.add(valid);
+            } else {
+                excluded.merge(reason.toString(), 1L, Long::sum);
+            }
+        }
+        return kept;
     }
 
     private void count(Message message) {
@@ -138,6 +152,7 @@ final class ImportStatistics {
                 imported,
                 deletes,
                 filtered,
+                excluded,
                 rejected,
                 firstRejected,
                 mostFirst,

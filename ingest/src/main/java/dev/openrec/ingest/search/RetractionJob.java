@@ -52,7 +52,10 @@ public record RetractionJob(DataFolder data, EventsToRetractFilter filter, Insta
         Consumer<String> waiting = holder -> progress.note("Waiting for an import or a retraction (" + holder + ").");
         try (JobWorkspace workspace = JobWorkspace.open(data, JobWorkspace.JobKind.IMPORT, waiting, progress)) {
             File scratch = workspace.scratch().resolve("sort").file();
-            return HistoryListing.list(data.history()).read(history -> append(history, workspace, scratch, onWritten));
+            return HistoryInventory.of(data)
+                    .check()
+                    .listing()
+                    .read(history -> append(history, workspace, scratch, onWritten));
         } catch (IOException | UncheckedIOException e) {
             throw OpenrecException.because("Cannot write to " + data.root(), e);
         }
@@ -68,7 +71,7 @@ public record RetractionJob(DataFolder data, EventsToRetractFilter filter, Insta
                             .putLong(tombstone.historyDay(now).toEpochDay())
                             .put(tombstone.line())
                             .array()));
-            HistoryAppender appender = new HistoryAppender(workspace, "retract");
+            HistoryAppender appender = new HistoryAppender(workspace, HistoryAppender.RETRACT);
             for (Iterator<byte[]> sorted = byDay.sorted(); sorted.hasNext(); ) {
                 byte[] entry = sorted.next();
                 appender.add(

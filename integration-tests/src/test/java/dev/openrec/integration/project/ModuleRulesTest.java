@@ -50,11 +50,12 @@ class ModuleRulesTest {
             new ProjectModule("backfill", "backfill", "core client history serving rebuild"),
             new ProjectModule("datasets", "datasets", "core history ingest rebuild"),
             new ProjectModule("recall", "recall", "core client history serving ingest stream rebuild"),
+            new ProjectModule("retention", "retention", "core client history serving stream rebuild backfill recall"),
             new ProjectModule("catalog", "catalog", "core client history serving"),
             new ProjectModule(
                     "cli",
                     "cli",
-                    "core client history serving ingest stream runner flink rebuild backfill datasets recall catalog server"),
+                    "core client history serving ingest stream runner flink rebuild backfill datasets recall retention catalog server"),
             new ProjectModule("testkit", "testkit", ""));
 
     private static final JavaClasses CODE = new ClassFileImporter()

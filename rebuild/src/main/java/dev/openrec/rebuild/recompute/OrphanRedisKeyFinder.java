@@ -55,11 +55,12 @@ public final class OrphanRedisKeyFinder implements AutoCloseable {
         }
     }
 
-    /** Starts to scan Redis for the keys of these owners. */
-    public OrphanRedisKeyFinder(RecomputedServingData data, RedisAddress redis, OwnerSelection owners) {
+    /** Starts to scan Redis for the keys of these owners and kinds. */
+    public OrphanRedisKeyFinder(
+            RecomputedServingData data, RedisAddress redis, OwnerSelection owners, Set<RedisKeyKind> kinds) {
         this.data = data;
         this.owners = owners;
-        this.scan = CompletableFuture.supplyAsync(() -> scan(data, redis, owners));
+        this.scan = CompletableFuture.supplyAsync(() -> scan(data, redis, owners, kinds));
     }
 
     /** The task gets the keys that have the form of openrec's keys, but that no mutation names. */
@@ -87,7 +88,8 @@ public final class OrphanRedisKeyFinder implements AutoCloseable {
         scan.handle((keys, failure) -> true).join();
     }
 
-    private static ScannedKeys scan(RecomputedServingData data, RedisAddress redis, OwnerSelection owners) {
+    private static ScannedKeys scan(
+            RecomputedServingData data, RedisAddress redis, OwnerSelection owners, Set<RedisKeyKind> kinds) {
         SortedFileFolder folder = data.shuffles();
         int buckets = data.tables().buckets().size();
         return data.runner()
@@ -100,7 +102,7 @@ public final class OrphanRedisKeyFinder implements AutoCloseable {
                                 RedisKeyKind kind = owners.contains(RedisKeys.ownerOf(key))
                                         ? RedisKeyKind.of(key).orElse(null)
                                         : null;
-                                if (kind != null) {
+                                if (kind != null && kinds.contains(kind)) {
                                     send(kind, key, STORED, out);
                                     hasNewItemsSet |= kind == RedisKeyKind.NEW_ITEMS;
                                 }

@@ -26,6 +26,12 @@ public record BatchJobConfig(
         boolean dryRun,
         SparkSettings spark) {
 
+    /** Returns the options for a later step of the job, which starts from the current generation and accepts no loss. */
+    public BatchJobConfig forLaterStep() {
+        return new BatchJobConfig(
+                data, history, /* full= */ false, WhenBusy.WAIT, HistoryLossPolicy.FAIL, dryRun, spark);
+    }
+
     /** Returns a pass that writes to this Redis on behalf of the data folder and history. */
     public RedisBatchPass redisPass(RedisAddress redis, RedisTakeoverOptions takeover, ProgressListener progress) {
         return RedisBatchPass.writing(new RedisOwnerRecord(redis, data, history), takeover, progress);

@@ -4,6 +4,7 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.retention.Exclusions;
 import dev.openrec.history.build.GenerationTablesBuilder;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.VersionedJsonDocuments;
@@ -62,10 +63,11 @@ public record HistoryScanPlan(
             BatchJobConfig config, @Nullable JobWorkspace workspace, ProgressListener progress) {
         // The loss check asks which files will be read. Remembering that plan saves reading the manifest again.
         Map<List<HistoryFile>, HistoryScanPlan> plans = new HashMap<>();
-        Function<List<HistoryFile>, HistoryScanPlan> planFor = listed ->
-                plans.computeIfAbsent(listed, files -> of(config, HistoryListing.of(config.history(), files)));
+        HistoryLossCheck check = new HistoryInventory(config.data(), config.history()).check();
+        Exclusions exclusions = check.exclusions();
+        Function<List<HistoryFile>, HistoryScanPlan> planFor = listed -> plans.computeIfAbsent(
+                listed, files -> of(config, HistoryListing.of(config.history(), files, exclusions)));
         try {
-            HistoryLossCheck check = new HistoryInventory(config.data(), config.history()).check();
             check = config.losses()
                     .apply(
                             check,
@@ -97,6 +99,9 @@ public record HistoryScanPlan(
             }
             if (!manifest.hasCurrentRules()) {
                 return fullScan(history, name + " was made by another version of openrec");
+            }
+            if (manifest.exclusionsVersion() != history.exclusions().version()) {
+                return fullScan(history, "users have been erased or events have expired since " + name);
             }
             if (base.isEmpty()) {
                 return fullScan(history, "a file that " + name + " was made from has changed or gone");

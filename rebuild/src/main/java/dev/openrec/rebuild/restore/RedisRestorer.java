@@ -6,6 +6,7 @@ import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.Mutation;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisRevisionFence;
@@ -40,6 +41,7 @@ public final class RedisRestorer {
 
     private final RedisAddress redis;
     private final NewItemsRule newItems;
+    private final Retention retention;
     private final Catalog catalog;
     private final AsOfTime.Now now;
     private final TilingPolicy tiling;
@@ -67,11 +69,13 @@ public final class RedisRestorer {
     public RedisRestorer(
             RedisAddress redis,
             NewItemsRule newItems,
+            Retention retention,
             Catalog catalog,
             RebuildGenerationManifest generation,
             @Nullable RebuildGenerationManifest base) {
         this.redis = redis;
         this.newItems = newItems;
+        this.retention = retention;
         this.catalog = catalog;
         this.now = new AsOfTime.Now(generation.asOfTime());
         this.tiling = new TilingPolicy.Budget(generation.maxBuckets());
@@ -83,7 +87,7 @@ public final class RedisRestorer {
     public Result run(RecomputedServingData data, RedisRevisionFence fence) {
         GenerationTables tables = data.tables();
         RestoreTask task = new RestoreTask(
-                redis, fence, data.shuffles().root(), catalog, now, tiling, begin(tables), startedAtMillis);
+                redis, fence, data.shuffles().root(), catalog, now, tiling, retention, begin(tables), startedAtMillis);
         TaskRunner runner = data.runner();
         List<RestoreTally> tallies = new ArrayList<>();
 
@@ -111,7 +115,7 @@ public final class RedisRestorer {
     }
 
     private RedisRestoreProgress.RestoreRun begin(GenerationTables tables) {
-        String settings = catalog.stamp() + " " + tiling + " " + tables.stateLayout();
+        String settings = catalog.stamp() + " " + tiling + " " + tables.stateLayout() + retention.servingSettings();
         long activeSince = Math.min(now.clock(), tables.statistics().newestCountedEvent()) - RECENTLY.toSeconds();
         Optional<String> base = Optional.ofNullable(resumable);
         resumable = null;

@@ -5,15 +5,18 @@ import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.Lookahead;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisRevisionFence;
+import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.TileBoundaries;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.core.state.EntityFeatureState;
 import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.history.tables.EntityStateTable;
 import dev.openrec.history.tables.GenerationBucketReader;
 import dev.openrec.history.task.TaskRunner;
@@ -49,6 +52,7 @@ record RestoreTask(
         Catalog catalog,
         AsOfTime.Now now,
         TilingPolicy tiling,
+        Retention retention,
         RedisRestoreProgress.RestoreRun run,
         long startedAtMillis)
         implements TaskRunner.Task<RestorePart, RestoreTally> {
@@ -136,6 +140,11 @@ record RestoreTask(
                 if (features.hasEventSince(task.run.activeSince()) != active) {
                     continue;
                 }
+                if (task.retention.snapshotExpiry(part.kind(), features::lastEventTime) <= task.now.clock()) {
+                    writer.write(
+                            new RedisWrite.OfExpiredSnapshot(stored.entity(), features.lastEventTime()), outcome -> {});
+                    continue;
+                }
                 if (!part.kind().equals(EntityKind.USER)) {
                     writeSnapshot(features);
                     continue;
@@ -177,18 +186,22 @@ record RestoreTask(
 
         private void writeEventSetsOf(String owner) {
             Consumer<WriteOutcome> counter = tally.counterOf(RedisKeyKind.EVENT_SETS);
-            Iterator<EventSetMember> members = bucket.state().eventSetMembersOf(owner);
+            Iterator<EventSetMember> members = membersOf(owner);
             Map<String, List<EventSetMember>> bySet = new HashMap<>();
             for (int taken = 0; taken < MAX_MEMBERS_IN_MEMORY && members.hasNext(); taken++) {
                 EventSetMember member = members.next();
                 bySet.computeIfAbsent(member.key(), key -> new ArrayList<>()).add(member);
             }
             if (members.hasNext()) {
-                sets.groupBySet(bucket.state().eventSetMembersOf(owner))
-                        .forEachRemaining(set -> writer.writeEventSet(set, counter));
+                sets.groupBySet(membersOf(owner)).forEachRemaining(set -> writer.writeEventSet(set, counter));
             } else {
                 bySet.values().forEach(set -> writer.writeEventSet(set.iterator(), counter));
             }
+        }
+
+        private Iterator<EventSetMember> membersOf(String owner) {
+            return PeekingIterator.mapping(
+                    bucket.state().eventSetMembersOf(owner), member -> task.retention.served(member, task.now.clock()));
         }
 
         /** Other jobs take a user's current snapshot as a sign that the user's event sets have been written. */

@@ -117,6 +117,7 @@ class HistoryScanPlanTest {
                 List.of(),
                 data.history().toString(),
                 HistoryListing.list(data.history()).files(),
+                0,
                 new HistoryInputProvenance(List.of(), List.of(), 1));
         new StagedDataset(data.generations().resolve(id)).writeManifest("manifest.json", manifest);
     }

@@ -29,9 +29,17 @@ public final class HBaseRecommendationTable implements RecommendationRowStore {
 
     /** HBase expires a row that has not been written for {@code timeToLive}. */
     public HBaseRecommendationTable(HBaseAddress address, Duration timeout, Duration timeToLive) {
-        this.table = address.tablePrefix() + "recs";
+        this.table = nameIn(address);
         this.connection = new HBaseConnection(address, timeout);
         this.timeToLive = timeToLive;
+    }
+
+    public static String nameIn(HBaseAddress address) {
+        return address.tablePrefix() + "recs";
+    }
+
+    public static String userIdIn(String rowKey) {
+        return rowKey.substring(rowKey.indexOf(':') + 1);
     }
 
     /** The table's name if the table does not exist yet; otherwise an empty list. */

@@ -63,6 +63,14 @@ public record RecallBuildPublisher(
         return new RecallBuildPublisher(redisLacks ? redis : null, hbaseLacks ? hbase : null, i2iTable);
     }
 
+    /** Returns a publisher for a build that replaces this one, in the stores that have received it. */
+    public RecallBuildPublisher replacing(RecallBuildManifest build) {
+        return new RecallBuildPublisher(
+                build.servedBy().contains(REDIS) ? redis : null,
+                build.servedBy().contains(HBASE) ? hbase : null,
+                build.i2iTable());
+    }
+
     boolean hasStores() {
         return redis != null || hbase != null;
     }

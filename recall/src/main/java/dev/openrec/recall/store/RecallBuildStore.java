@@ -41,6 +41,10 @@ public record RecallBuildStore(DataFolder data) {
         return new RecallBuildReader(folder, staged.manifest());
     }
 
+    public void deleteAllButCurrent(JobWorkspace workspace) throws IOException {
+        versions().prune(workspace, 1, Set.of());
+    }
+
     private VersionedDataset versions() {
         return new VersionedDataset(data.recall());
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.snapshot.TilingPolicy;
@@ -249,7 +250,7 @@ class RecommendationTimingTest {
 
     private void stream(int seconds, IntConsumer beforeStep) {
         StateContentSettings settings =
-                new StateContentSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, false, 1 << 30);
+                new StateContentSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, Retention.NONE, false, 1 << 30);
         StreamOptions options = new StreamOptions(
                 settings, StreamOptions.CHECKPOINT_INTERVAL, false, false, false, Duration.ZERO, Duration.ZERO);
         StreamContext context = new StreamContext(options, clock, progress, metrics);

@@ -1,6 +1,7 @@
 package dev.openrec.serving.batch;
 
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.retention.ErasedUsers;
 import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryLossPolicy;
@@ -16,4 +17,5 @@ public record BatchHistoryAndFence(
         HistoryRollbackGuard.HistorySize size,
         RedisRevisionFence fence,
         HistoryLossPolicy lossPolicy,
-        Catalog catalog) {}
+        Catalog catalog,
+        ErasedUsers erased) {}

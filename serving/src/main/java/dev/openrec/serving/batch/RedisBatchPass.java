@@ -10,6 +10,7 @@ import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.core.time.Sleep;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.serving.dataprocessor.LegacyDataProcessorDetector;
+import dev.openrec.serving.redis.ErasedUserKeys;
 import dev.openrec.serving.redis.HistoryRollbackGuard;
 import dev.openrec.serving.redis.RedisDefinitionsPublisher;
 import dev.openrec.serving.redis.RedisEvictionMonitor;
@@ -89,6 +90,7 @@ public record RedisBatchPass(
                 rollbackGuard.recordImports(input.files(), policy);
                 rollbackGuard.recordSize(input.size());
                 redis().call(new RedisDefinitionsPublisher(input.catalog())::publish);
+                new ErasedUserKeys(redis(), input.erased()).deleteOnce();
             }
             return pass.apply(dataProcessor.mayBeWriting() ? input.fence().withDataProcessorRunning() : input.fence());
         });

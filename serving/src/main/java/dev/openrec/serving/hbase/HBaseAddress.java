@@ -8,7 +8,7 @@ import java.io.Serializable;
  * commas.
  */
 public record HBaseAddress(String quorum, String znodeParent, String tablePrefix) implements Serializable {
-    String table(EntityType type) {
+    public String table(EntityType type) {
         return tablePrefix + type;
     }
 

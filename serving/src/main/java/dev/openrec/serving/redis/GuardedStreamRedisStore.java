@@ -4,11 +4,14 @@ import dev.openrec.client.connection.RedisConnection;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.retention.ErasedUsers;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.serving.redis.RedisOwnerRecord.OtherOwnerPolicy;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -31,6 +34,7 @@ public final class GuardedStreamRedisStore implements StreamRedisStore {
     private final RedisEvictionMonitor evictions;
     private final StreamRedisTransactionGuard guard;
     private final WrongTypeKeyRegistry wrongTypes;
+    private final EventSetTrimmer trimmer;
 
     /** See {@link RedisCommitMarker#republishReason}. */
     private final @Nullable String republishReason;
@@ -47,6 +51,7 @@ public final class GuardedStreamRedisStore implements StreamRedisStore {
         this.otherOwnerPolicy = otherOwnerPolicy;
         this.connection = RedisConnection.open(ownership.redis(), StreamRedisTransactionGuard.REPLY_TIMEOUT_MILLIS);
         this.wrongTypes = new WrongTypeKeyRegistry(connection);
+        this.trimmer = new EventSetTrimmer(connection);
         try {
             this.evictions = new RedisEvictionMonitor(connection);
             if (evictions.status() == RedisEvictionMonitor.Status.ENDED) {
@@ -97,6 +102,17 @@ public final class GuardedStreamRedisStore implements StreamRedisStore {
     public void publishDefinitions(Catalog catalog) {
         definitions = new RedisDefinitionsPublisher(catalog);
         connection.call(definitions::publish);
+    }
+
+    @Override
+    public void deleteKeysOf(ErasedUsers erased) {
+        new ErasedUserKeys(connection.address(), erased).deleteOnce();
+        reconnectIfIdle();
+    }
+
+    @Override
+    public void trimSomeEventSets(Retention retention, Instant now, long callsPerPass) {
+        trimmer.trimSome(callsPerPass, key -> retention.lastExpiredScore(key, now.getEpochSecond()));
     }
 
     @Override

@@ -208,12 +208,17 @@ public final class RedisReader implements AutoCloseable {
     private <T> List<Object> repliesFor(List<T> subjects, BiConsumer<Pipeline, T> read) {
         List<Object> replies = connection.callReconnectingIfIdle(
                 pipelined(pipeline -> subjects.forEach(subject -> read.accept(pipeline, subject))));
+        failOnRefusal(replies, connection);
+        return replies;
+    }
+
+    /** Throws the first error among a pipeline's replies, unless it is only that a key has another type. */
+    static void failOnRefusal(List<Object> replies, RedisConnection connection) {
         for (Object reply : replies) {
             if (reply instanceof JedisException e
                     && !String.valueOf(e.getMessage()).startsWith("WRONGTYPE")) {
                 throw RedisErrors.translate(connection.address(), e);
             }
         }
-        return replies;
     }
 }

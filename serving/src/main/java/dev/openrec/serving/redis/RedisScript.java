@@ -29,6 +29,8 @@ public record RedisScript(String source, String sha1) {
     static final RedisScript DELETE_WRONG_TYPE = load(RedisScript.class, "delete-wrong-type.lua");
     static final RedisScript EVENT_SET = loadWithSnapshotFence(RedisScript.class, "event-set.lua");
     static final RedisScript SNAPSHOT = loadWithSnapshotFence(RedisScript.class, "snapshot.lua");
+    static final RedisScript EXPIRE_SNAPSHOT = loadWithSnapshotFence(RedisScript.class, "expire-snapshot.lua");
+    static final RedisScript DELETE_ERASED = load(RedisScript.class, "delete-erased.lua");
     static final RedisScript PRUNE = loadWithSnapshotFence(RedisScript.class, "prune.lua");
 
     /** Joins resource files, named relative to the package of {@code owner}, into one script. */

@@ -28,6 +28,9 @@ import redis.clients.jedis.Protocol;
 record RedisWriteCommands(long revision, @Nullable FenceScriptArguments fence) {
     private static final int SCENES_PER_CALL = 200;
 
+    /** A sorted set of the hashes of the snapshot keys that a stream has deleted after a retraction, scored by revision. */
+    private static final String RETRACTED_SNAPSHOTS = "openrec:retracted-snapshots";
+
     /** Returns the commands of a stream's batch. A write of a key group first reads the group's old keys from Redis. */
     List<RedisCommand> ofBatch(List<RedisWrite> writes, RedisConnection connection) {
         List<RedisCommand> commands = new ArrayList<>();
@@ -62,6 +65,8 @@ record RedisWriteCommands(long revision, @Nullable FenceScriptArguments fence) {
                     snapshot.entity(),
                     isDryRun() ? snapshot.json() : Snapshot.withRevision(snapshot.json(), revision),
                     CompactSnapshot.withRevision(snapshot.compact(), revision));
+        } else if (write instanceof RedisWrite.OfExpiredSnapshot expired) {
+            return List.of(ofExpiredSnapshot(expired));
         } else if (write instanceof RedisWrite.OfProfile profile) {
             return ofProfile(profile);
         } else if (write instanceof RedisWrite.OfNewItem item) {
@@ -96,8 +101,20 @@ record RedisWriteCommands(long revision, @Nullable FenceScriptArguments fence) {
         }
         return List.of(RedisCommand.script(
                 RedisScript.SNAPSHOT,
-                List.of(key, compactKey),
+                List.of(key, compactKey, RETRACTED_SNAPSHOTS),
                 fence.dryRun() ? fence.scriptArguments() : fence.scriptArguments(json, compact)));
+    }
+
+    private RedisCommand ofExpiredSnapshot(RedisWrite.OfExpiredSnapshot write) {
+        return RedisCommand.script(
+                RedisScript.EXPIRE_SNAPSHOT,
+                List.of(
+                        RedisKeys.snapshot(write.entity()),
+                        RedisKeys.compactSnapshot(write.entity()),
+                        RETRACTED_SNAPSHOTS),
+                fence == null
+                        ? RedisCommand.bytes(revision, "", "", "", "", write.lastEventTime(), "stream")
+                        : fence.scriptArguments(write.lastEventTime(), fence.mode()));
     }
 
     /** An item that has left very many scenes takes several calls. */

@@ -2,9 +2,12 @@ package dev.openrec.serving.redis;
 
 import dev.openrec.core.OutageException;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.retention.ErasedUsers;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryLossPolicy;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -28,6 +31,12 @@ public interface StreamRedisStore extends AutoCloseable {
 
     /** Stores the definitions that readers need. From then on, {@link #checkIntact} restores them if they are lost. */
     void publishDefinitions(Catalog catalog);
+
+    /** See {@link ErasedUserKeys#deleteOnce}. */
+    void deleteKeysOf(ErasedUsers erased);
+
+    /** Removes expired members from the next few event sets. About {@code callsPerPass} calls reach every set. */
+    void trimSomeEventSets(Retention retention, Instant now, long callsPerPass);
 
     /** Fails if {@link #claim} would fail because another data folder owns the store. Changes nothing. */
     void checkClaimable();

@@ -24,7 +24,7 @@ import redis.clients.jedis.resps.Tuple;
  * or deleted, until the stream publishes everything again, since its set lacks the writes that were skipped.
  */
 public final class WrongTypeKeyRegistry {
-    private static final String KEY = "openrec:wrong-type";
+    static final String KEY = "openrec:wrong-type";
 
     /** The list is a sorted set, in which a key's score is its state. */
     private static final double WRONG = 0;

@@ -19,13 +19,13 @@ import java.util.List;
 final class HistoryChangeMonitor {
     private final HistoryInventory inventory;
     private final HistoryChangePoller detector;
-    private final long epoch;
+    private final HistoryLossCheck atStart;
     private List<String> problems;
 
     HistoryChangeMonitor(HistoryInventory inventory, HistoryLossCheck check) {
         this.inventory = inventory;
         this.detector = new HistoryChangePoller(inventory.history(), check.files());
-        this.epoch = check.epoch();
+        this.atStart = check;
         this.problems = check.problem().stream().toList();
     }
 
@@ -50,6 +50,8 @@ final class HistoryChangeMonitor {
             throws IOException {
         List<HistoryFile> toRead = new ArrayList<>(changes.added());
         toRead.addAll(changes.altered());
+        toRead.removeIf(atStart::isDiscarded);
+        checkNothingRemoved();
         if (changes.anyGone() || !changes.altered().isEmpty() || (!problems.isEmpty() && !toRead.isEmpty())) {
             HistoryLossCheck check = inventory.check();
             toRead.removeIf(check::isLost);
@@ -60,10 +62,14 @@ final class HistoryChangeMonitor {
         } else {
             inventory.add(workspace, toRead);
         }
-        if (inventory.epoch() != epoch) {
+        checkNothingRemoved();
+        return toRead;
+    }
+
+    void checkNothingRemoved() {
+        if (inventory.epoch() != atStart.epoch()) {
             throw new RestartRequiredException(
                     "Records have been taken out of history, so the stream starts again from what is left.");
         }
-        return toRead;
     }
 }

@@ -6,11 +6,13 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.history.files.FileLocation;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.history.folder.CatalogActivation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.folder.RejectedRecordFiles;
+import dev.openrec.history.folder.RemovalStore;
 import dev.openrec.history.log.CompactionLineage;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryInventory;
@@ -150,7 +152,8 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
                 policy == HistoryLossPolicy.ACCEPT ? checked.files() : checked.filesBeforeLosses(),
                 new FolderVersion(
                         checked.epoch(),
-                        checkpoint().orElse(StreamOffsetCheckpoint.NONE).sequence()));
+                        checkpoint().orElse(StreamOffsetCheckpoint.NONE).sequence()),
+                checked.exclusions());
     }
 
     @Override
@@ -167,14 +170,26 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
     }
 
     @Override
+    public void checkNothingRemoved() {
+        requireNonNull(monitor).checkNothingRemoved();
+    }
+
+    @Override
+    public void deleteExpiredRejected(Retention retention, Instant now) {
+        write(held -> RejectedRecordFiles.deleteExpired(data, retention, now));
+    }
+
+    @Override
     public List<String> problems() {
         return requireNonNull(monitor).problems();
     }
 
     @Override
     public RawHistoryMessageReader.Opener opener(HistoryFile file) {
-        FileLocation history = data.history();
-        return () -> RawHistoryMessageReader.of(history, file);
+        DataFolder folder = data;
+        // The list of erased users may be too large to send to each reader. If it has grown since the listing, no harm
+        // is done, since the state is then about to be discarded.
+        return () -> RawHistoryMessageReader.of(folder.history(), file, new RemovalStore(folder).exclusions());
     }
 
     @Override

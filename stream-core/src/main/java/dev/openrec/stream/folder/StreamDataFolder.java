@@ -2,6 +2,8 @@ package dev.openrec.stream.folder;
 
 import dev.openrec.core.OutageException;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.retention.Exclusions;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.history.folder.CatalogActivation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.log.CompactionLineage;
@@ -25,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 public interface StreamDataFolder {
 
     /** All of history's files, and the version of the data folder that they belong to. */
-    record ListedHistory(List<HistoryFile> files, KnownHistoryFiles.FolderVersion folderVersion) {}
+    record ListedHistory(
+            List<HistoryFile> files, KnownHistoryFiles.FolderVersion folderVersion, Exclusions exclusions) {}
 
     /** Takes the lease, or checks that it is still held. If another stream has the lease, the failure is permanent. */
     void holdLease();
@@ -60,6 +63,12 @@ public interface StreamDataFolder {
 
     /** Works like {@link #recentChanges}, but scans every folder. */
     List<HistoryFile> allChanges();
+
+    /** Throws a {@link RestartRequiredException} if records have been removed from history since {@link #listHistory}. */
+    void checkNothingRemoved();
+
+    /** Deletes the rejected records that are older than their retention period. */
+    void deleteExpiredRejected(Retention retention, Instant now);
 
     /** Describes the files that history has lost since {@link #listHistory}. */
     List<String> problems();

@@ -75,6 +75,14 @@ public record StreamOffsetCheckpoint(
         return streamedHistory == null ? this : withStreamedHistory(streamedHistory.plus(written));
     }
 
+    /** Whether the stream had caught up, with a state that was made under at least this {@link Exclusions#version}. */
+    public boolean publishesUnder(long exclusionsVersion) {
+        return publishing
+                && streamedHistory != null
+                && streamedHistory.complete()
+                && streamedHistory.exclusionsVersion() >= exclusionsVersion;
+    }
+
     /** Returns where a new state starts to read. Without offsets, it reads again all that Kafka has. */
     public List<PartitionOffset> offsetsForNewState() {
         return streamedHistory != null && streamedHistory.complete() ? offsets : List.of();

@@ -47,6 +47,8 @@ public final class StreamMetrics {
     public enum Counter {
         RECORDS,
         FILTERED,
+        ERASED,
+        EXPIRED,
         LATE_EVENTS,
         HISTORY_LINES_READ,
         HISTORY_JUNK,

@@ -1,5 +1,6 @@
 package dev.openrec.stream.recovery;
 
+import dev.openrec.core.retention.Retention;
 import dev.openrec.serving.redis.StreamRedisStore;
 import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.folder.UnreadHistory;
@@ -8,9 +9,16 @@ import dev.openrec.stream.runtime.IntervalTimer;
 import dev.openrec.stream.runtime.RestartRequiredException;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.runtime.StreamOptions;
+import java.time.Duration;
+import java.time.Instant;
 
 /** The checks of the data folder and Redis that every engine repeats while an attempt runs. */
 public final class DataFolderAndRedisMonitor {
+    /** Each event set is trimmed at least this often, which is well within the day that {@code verify} allows. */
+    private static final Duration TRIM_INTERVAL = Duration.ofHours(6);
+
+    private static final Duration REJECTED_RECORDS_INTERVAL = Duration.ofHours(1);
+
     private final StreamContext context;
     private final StreamDataFolder folder;
     private final StreamRedisStore serving;
@@ -18,6 +26,7 @@ public final class DataFolderAndRedisMonitor {
     private final ServedCatalog catalog;
     private final IntervalTimer sinceStoreCheck;
     private final IntervalTimer sinceHistoryScan;
+    private Instant nextRejectedRecordsCheck = Instant.MIN;
 
     DataFolderAndRedisMonitor(
             StreamContext context,
@@ -37,7 +46,7 @@ public final class DataFolderAndRedisMonitor {
     /**
      * Fails if the lease is lost or Redis has lost a write, and returns whether this check was due.
      *
-     * @throws RestartRequiredException if the data folder has been given a catalog that the state suits
+     * @throws RestartRequiredException if the data folder has been given a catalog that the state suits, or records have been removed from history
      */
     public boolean checkStoresIfDue() {
         if (!sinceStoreCheck.restartIfPassed(StreamOptions.STORE_CHECK_INTERVAL)) {
@@ -47,8 +56,21 @@ public final class DataFolderAndRedisMonitor {
         serving.checkIntact();
         context.reportProblems(Store.REDIS, serving.problems());
         catalog.check();
-
+        folder.checkNothingRemoved();
+        applyRetention();
         return true;
+    }
+
+    private void applyRetention() {
+        Retention retention = context.options().stateSettings().retention();
+        Instant now = context.clock().instant();
+        if (retention.trimsSets()) {
+            serving.trimSomeEventSets(retention, now, TRIM_INTERVAL.dividedBy(StreamOptions.STORE_CHECK_INTERVAL));
+        }
+        if (retention.rejected() != null && !now.isBefore(nextRejectedRecordsCheck)) {
+            folder.deleteExpiredRejected(retention, now);
+            nextRejectedRecordsCheck = now.plus(REJECTED_RECORDS_INTERVAL);
+        }
     }
 
     public ServedCatalog catalog() {

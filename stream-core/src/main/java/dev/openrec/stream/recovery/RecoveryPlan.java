@@ -1,5 +1,6 @@
 package dev.openrec.stream.recovery;
 
+import dev.openrec.core.retention.Exclusions;
 import dev.openrec.serving.redis.RedisCommitMarker;
 import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.folder.UnreadHistory;
@@ -10,6 +11,7 @@ import dev.openrec.stream.kafka.OffsetTrackingConsumer;
  * {@code unread} and then the topics up to their end offsets, so it never replaces a value with one from less input.
  *
  * @param checkpoint the last checkpoint that the data folder records
+ * @param exclusions the messages from Kafka that the engine must drop
  * @param unread the history that the state lacks
  * @param consumer starts at the state's offsets, and has not polled yet
  * @param monitor makes the checks that must be repeated while the attempt runs
@@ -18,6 +20,7 @@ import dev.openrec.stream.kafka.OffsetTrackingConsumer;
  */
 public record RecoveryPlan(
         StreamOffsetCheckpoint checkpoint,
+        Exclusions exclusions,
         UnreadHistory unread,
         OffsetTrackingConsumer consumer,
         DataFolderAndRedisMonitor monitor,

@@ -125,6 +125,7 @@ public record StartupChecks(
         state.files().setFolderVersion(history.folderVersion());
 
         serving.claim(history.files(), historyLossPolicy());
+        serving.deleteKeysOf(history.exclusions().erased());
         serving.publishDefinitions(state.catalog());
         RedisCommitMarker marker = serving.readCommitMarker().orElse(null);
         if (rows != null && rows.createMissingTables() && !state.isNew()) {
@@ -138,6 +139,7 @@ public record StartupChecks(
         String settings = context.options().servingSettings(state.catalog());
         return new RecoveryPlan(
                 checkpoint,
+                history.exclusions(),
                 unread,
                 consumer,
                 new DataFolderAndRedisMonitor(context, folder, serving, unread, catalog),
@@ -235,7 +237,7 @@ public record StartupChecks(
         } else if (marker.revision() < state.markerRevision()) {
             reason = "Redis has been restored from an old dump";
         } else if (!marker.settings().equals(context.options().servingSettings(state.catalog()))) {
-            reason = "the catalog, snapshot.max-buckets or redis.new.max-items has changed";
+            reason = "the catalog, snapshot.max-buckets, redis.new.max-items or a retention period has changed";
         } else if (catalog.isNewActivation()) {
             reason = "batch jobs may have written under another catalog";
         } else if (!marker.complete()) {

@@ -3,6 +3,8 @@ package dev.openrec.stream.runtime;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.RejectionException;
+import dev.openrec.core.retention.ErasedIdSearch;
+import dev.openrec.core.retention.Exclusions;
 import dev.openrec.history.folder.RejectedRecord;
 import dev.openrec.stream.kafka.KafkaPartition;
 import dev.openrec.stream.kafka.OffsetTrackingConsumer.ConsumedRecord;
@@ -13,13 +15,15 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** Decides for every engine which polled records to process, and counts the late, the filtered and the rejected ones. */
+/** Decides for every engine which polled records to process, and counts the late ones and those that it drops. */
 public final class KafkaRecordFilter {
     private final StreamContext context;
+    private final Exclusions exclusions;
     private final Map<KafkaPartition, Long> newestEventTimes = new HashMap<>();
 
-    public KafkaRecordFilter(StreamContext context) {
+    public KafkaRecordFilter(StreamContext context, Exclusions exclusions) {
         this.context = context;
+        this.exclusions = exclusions;
     }
 
     /**
@@ -28,6 +32,11 @@ public final class KafkaRecordFilter {
      */
     public boolean accept(ConsumedRecord consumed, Message message, Instant now) {
         if (consumed.isLeftToHistory(message)) {
+            return false;
+        }
+        RejectionException.Reason excluded = exclusions.reasonFor(message.mutation());
+        if (excluded != null) {
+            countDropped(excluded == RejectionException.Reason.ERASED ? Counter.ERASED : Counter.EXPIRED, consumed);
             return false;
         }
         if (message.mutation() instanceof Mutation.OfEvent mutation
@@ -45,21 +54,30 @@ public final class KafkaRecordFilter {
 
     /** Counts a record for which its mapping gives no message. */
     public void countFiltered(ConsumedRecord consumed) {
-        context.metrics().add(Counter.FILTERED, consumed.alreadyInFolder() ? 0 : 1);
+        countDropped(Counter.FILTERED, consumed);
     }
 
-    /** Returns the rejected record to store, unless the data folder has it. Logs the first of each reason. */
+    /** Returns the rejected record to store, unless the data folder has it or it is from an erased user. Logs the first of each reason. */
     public Optional<RejectedRecord> reject(ConsumedRecord consumed, RejectionException rejection) {
         if (consumed.alreadyInFolder()) {
             return Optional.empty();
         }
         TopicRecord record = consumed.record();
+        RejectedRecord rejected = record.rejectedFor(rejection);
+        if (rejected.erasedAtMillis(new ErasedIdSearch(exclusions.erased())) >= record.timestampMillis()) {
+            countDropped(Counter.ERASED, consumed);
+            return Optional.empty();
+        }
         KafkaPartition partition = record.partition();
         if (context.metrics().countRejected(record, rejection)) {
             context.progress()
                     .warn("Rejected " + partition + " offset " + record.offset() + " as " + rejection.reason() + ": "
                             + rejection.detail() + ". More of this kind are only counted.");
         }
-        return Optional.of(record.rejectedFor(rejection));
+        return Optional.of(rejected);
+    }
+
+    private void countDropped(Counter counter, ConsumedRecord consumed) {
+        context.metrics().add(counter, consumed.alreadyInFolder() ? 0 : 1);
     }
 }

@@ -19,6 +19,11 @@ import org.apache.commons.io.function.IORunnable;
 
 /** The local folder that holds a stream's state. It is locked against other processes until it is closed. */
 public record LocalStateFolder(Path path, FileChannel lock) implements Closeable {
+    /** The subfolders in which the light engine and Flink keep their states. */
+    public static final String ROCKSDB_FOLDER = "rocksdb";
+
+    public static final String FLINK_FOLDER = "flink";
+
     private static final String STANDBY_FOLDER = "standby";
 
     /** Returns empty if another process has locked the folder. */
@@ -82,6 +87,22 @@ public record LocalStateFolder(Path path, FileChannel lock) implements Closeable
                 deleteStandby();
             }
         };
+    }
+
+    /** Deletes the state that another engine has left, since no erasure or expiry would ever reach it. */
+    public void deleteStateIn(String subfolder) throws IOException {
+        deleteState(path.resolve(subfolder));
+    }
+
+    public static void deleteState(Path folder) throws IOException {
+        FileLocation state = FileLocation.of(folder.toFile());
+        FileLocation discarded = state.parent().resolve(state.name() + ".discarded");
+        discarded.deleteRecursively();
+        if (state.exists()) {
+            // The rename makes the deletion atomic.
+            state.moveTo(discarded);
+            discarded.deleteRecursively();
+        }
     }
 
     public void deleteStandby() throws IOException {

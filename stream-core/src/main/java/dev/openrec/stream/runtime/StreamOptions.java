@@ -43,6 +43,7 @@ public record StreamOptions(
         return "catalog " + catalog.version() + " " + catalog.sha256()
                 + catalog.stamp().customFeaturesSha256() + ", new "
                 + stateSettings.newItems().maxItems() + ", buckets "
-                + stateSettings.tiling().maxBuckets() + ", compact " + PublishedDefinitions.FORMAT;
+                + stateSettings.tiling().maxBuckets() + ", compact " + PublishedDefinitions.FORMAT
+                + stateSettings.retention().servingSettings();
     }
 }

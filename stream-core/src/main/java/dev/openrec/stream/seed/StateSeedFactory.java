@@ -6,6 +6,7 @@ import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.history.build.GenerationTablesBuilder;
 import dev.openrec.history.build.TableOutput;
 import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.folder.RemovalStore;
 import dev.openrec.history.generation.GenerationFileStore;
 import dev.openrec.history.generation.IncrementalBaseGeneration;
 import dev.openrec.history.generation.RebuildGeneration;
@@ -50,7 +51,8 @@ public record StateSeedFactory(JobWorkspace workspace, StateSeedRequest request,
 
     /** Returns empty if the state is to be made from history's lines. A damaged generation is skipped with a warning. */
     public Optional<StateSeed> create() {
-        HistoryListing history = new HistoryListing(workspace.data().history(), request.history());
+        HistoryListing history = new HistoryListing(
+                workspace.data().history(), request.history(), new RemovalStore(workspace.data()).exclusions());
         return orWarn(() -> fromGeneration(history), "Reading all of history instead of the generation.")
                 .or(() -> orWarn(() -> fromHistory(history), "Reading history line by line instead."));
     }

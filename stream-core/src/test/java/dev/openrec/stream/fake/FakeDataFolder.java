@@ -13,6 +13,8 @@ import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EventProjection;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.retention.Exclusions;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.history.build.GenerationTablesBuilder;
 import dev.openrec.history.build.TableOutput;
 import dev.openrec.history.files.FileLocation;
@@ -196,7 +198,8 @@ public final class FakeDataFolder implements StreamDataFolder {
         return new ListedHistory(
                 allChanges(),
                 new KnownHistoryFiles.FolderVersion(
-                        0, checkpoint().orElse(StreamOffsetCheckpoint.NONE).sequence()));
+                        0, checkpoint().orElse(StreamOffsetCheckpoint.NONE).sequence()),
+                Exclusions.NONE);
     }
 
     @Override
@@ -208,6 +211,14 @@ public final class FakeDataFolder implements StreamDataFolder {
     public List<HistoryFile> allChanges() {
         faults.at("listing");
         return allFiles();
+    }
+
+    @Override
+    public void checkNothingRemoved() {}
+
+    @Override
+    public void deleteExpiredRejected(Retention retention, Instant now) {
+        throw new UnsupportedOperationException();
     }
 
     @Override
@@ -226,7 +237,7 @@ public final class FakeDataFolder implements StreamDataFolder {
         return new RawHistoryMessageReader() {
             @Override
             public RawMessage next() {
-                return lines.hasNext() ? new RawMessage(file.entityType(), lines.next()) : null;
+                return lines.hasNext() ? new RawMessage(file.entityType(), lines.next(), Exclusions.NONE) : null;
             }
 
             @Override

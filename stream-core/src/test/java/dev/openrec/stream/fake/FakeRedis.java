@@ -1,11 +1,14 @@
 package dev.openrec.stream.fake;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.core.OutageException;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Mutation;
+import dev.openrec.core.retention.ErasedUsers;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.snapshot.Snapshot;
@@ -14,6 +17,7 @@ import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.serving.redis.RedisCommitMarker;
 import dev.openrec.serving.redis.StreamRedisStore;
 import dev.openrec.testkit.RedisContents;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -157,6 +161,16 @@ public final class FakeRedis {
         @Override
         public boolean isClaimed() {
             return now.marker() != null;
+        }
+
+        @Override
+        public void deleteKeysOf(ErasedUsers erased) {
+            assertThat(erased.count()).isZero();
+        }
+
+        @Override
+        public void trimSomeEventSets(Retention retention, Instant now, long callsPerPass) {
+            throw new UnsupportedOperationException();
         }
 
         @Override

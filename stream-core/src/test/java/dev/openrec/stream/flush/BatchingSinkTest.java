@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.snapshot.TilingPolicy;
@@ -77,7 +78,8 @@ class BatchingSinkTest {
     }
 
     private static StreamContext newContext() {
-        StateContentSettings state = new StateContentSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, false, 1);
+        StateContentSettings state =
+                new StateContentSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, Retention.NONE, false, 1);
         StreamOptions options = new StreamOptions(state, Duration.ZERO, false, false, false, null, Duration.ZERO);
         return new StreamContext(options, new FakeClock(0), new RecordingProgress(), new StreamMetrics(Instant.EPOCH));
     }

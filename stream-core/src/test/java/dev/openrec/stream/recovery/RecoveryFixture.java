@@ -1,5 +1,6 @@
 package dev.openrec.stream.recovery;
 
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.history.log.HistoryFile;
@@ -41,7 +42,7 @@ final class RecoveryFixture {
 
     RecoveryFixture(boolean acceptLoss, Duration maxOutage) {
         StateContentSettings state =
-                new StateContentSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, false, 1 << 20);
+                new StateContentSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, Retention.NONE, false, 1 << 20);
         StreamOptions options = new StreamOptions(
                 state, StreamOptions.CHECKPOINT_INTERVAL, false, acceptLoss, false, maxOutage, Duration.ZERO);
         context = new StreamContext(options, clock, log, new StreamMetrics(clock.instant()));

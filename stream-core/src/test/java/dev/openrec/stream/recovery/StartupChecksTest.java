@@ -133,7 +133,7 @@ class StartupChecksTest {
         streamThreeRecords();
         StreamOffsetCheckpoint checkpoint = stores.folder.checkpoint().orElseThrow();
 
-        stores.folder.writeCheckpoint(checkpoint.withStreamedHistory(new StreamedHistorySummary(1, 0, true)));
+        stores.folder.writeCheckpoint(checkpoint.withStreamedHistory(new StreamedHistorySummary(1, 0, 0, true)));
         assertThat(recordsReadBy(restart(0))).isEqualTo(3);
 
         stores.folder.writeCheckpoint(checkpoint.withStreamedHistory(null));

@@ -7,6 +7,7 @@ import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.history.build.GenerationTablesBuilder;
@@ -57,7 +58,7 @@ class StateSeedFactoryTest {
     private final RecordingProgress log = new RecordingProgress();
     private final StreamContext context = new StreamContext(
             new StreamOptions(
-                    new StateContentSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, false, 1 << 20),
+                    new StateContentSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, Retention.NONE, false, 1 << 20),
                     StreamOptions.CHECKPOINT_INTERVAL,
                     false,
                     false,
@@ -210,6 +211,7 @@ class StateSeedFactoryTest {
                             null,
                             data.history().toString(),
                             history.files(),
+                            0,
                             HistoryInputProvenance.of(data, history, log)),
                     files);
             store.prune(batch, 1);

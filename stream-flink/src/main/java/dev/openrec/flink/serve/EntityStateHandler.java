@@ -9,7 +9,6 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.Event;
-import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.core.state.AddOrRetract;
 import dev.openrec.core.store.DirtyKey;
 import dev.openrec.core.store.DirtyKeyCodec;
@@ -20,6 +19,7 @@ import dev.openrec.core.store.StateKeyPrefix;
 import dev.openrec.core.store.StateStore;
 import dev.openrec.flink.job.EntityStateBatch;
 import dev.openrec.flink.job.FlinkRecordKeys;
+import dev.openrec.stream.state.StateContentSettings;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +39,7 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
     private static final int MAX_LOAD_PER_UPDATE = 1000;
 
     private final Catalog catalog;
-    private final TilingPolicy tiling;
+    private final StateContentSettings settings;
     private final InstantSource clock;
     private final ListState<Long> newestOfEachSubtask;
     /** The records whose values Redis serves, sorted in flush order. */
@@ -48,10 +48,11 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
     private final MapState<byte[], byte[]> cells;
     private long newestCounted;
 
-    EntityStateHandler(StateInitializationContext state, Catalog catalog, TilingPolicy tiling, InstantSource clock)
+    EntityStateHandler(
+            StateInitializationContext state, Catalog catalog, StateContentSettings settings, InstantSource clock)
             throws Exception {
         this.catalog = catalog;
-        this.tiling = tiling;
+        this.settings = settings;
         this.clock = clock;
         served = OrderedBytes.map(state.getKeyedStateStore(), SERVED);
         cells = OrderedBytes.map(state.getKeyedStateStore(), "cells");
@@ -159,7 +160,8 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
                 this,
                 catalog,
                 AsOfTime.Now.counting(newestCounted, clock.instant().getEpochSecond()),
-                tiling);
+                settings.tiling(),
+                settings.retention());
         keyWrites.writes().forEach(output::add);
         if (keyWrites.renewalTime() != DirtyKeyWrites.NEVER) {
             output.scheduleRenewal(((DirtyKey.OfEntity) dirtyKey).entity(), keyWrites.renewalTime());

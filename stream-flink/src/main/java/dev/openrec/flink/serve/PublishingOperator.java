@@ -68,7 +68,7 @@ public final class PublishingOperator extends AbstractStreamOperator<FlinkKeyedR
                 new EntityStateHandler(
                         state,
                         catalog,
-                        request.options().stateSettings().tiling(),
+                        request.options().stateSettings(),
                         () -> Instant.ofEpochMilli(getProcessingTimeService().getCurrentProcessingTime()));
             case PROFILES -> new ProfileStateHandler(state.getKeyedStateStore());
             case SCENES ->

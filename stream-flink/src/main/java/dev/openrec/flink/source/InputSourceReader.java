@@ -50,6 +50,8 @@ final class InputSourceReader implements SourceReader<FlinkKeyedRecord, SourceSp
                 subtask.metricGroup(),
                 Counter.RECORDS,
                 Counter.FILTERED,
+                Counter.ERASED,
+                Counter.EXPIRED,
                 Counter.LATE_EVENTS,
                 Counter.HISTORY_LINES_READ,
                 Counter.HISTORY_JUNK);

@@ -4,9 +4,11 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.feature.EventProjection;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
+import dev.openrec.core.retention.Exclusions;
 import dev.openrec.flink.job.FlinkKeyedRecord;
 import dev.openrec.flink.job.ParsedSourceRecord;
 import dev.openrec.flink.source.ReaderToCoordinatorEvent.AtBarrier;
+import dev.openrec.history.folder.RemovalStore;
 import dev.openrec.stream.StreamJobConfig;
 import dev.openrec.stream.flush.FlushPriority;
 import dev.openrec.stream.kafka.KafkaPartition;
@@ -38,9 +40,10 @@ final class SubtaskKafkaReader implements AutoCloseable {
     private final EventProjection projection;
     private final StreamContext context;
     private final SourceReaderContext subtask;
-    private final KafkaRecordFilter filter;
+
     private final OpenTransactionMonitor transactions;
     private final IntervalTimer sinceRefresh;
+    private KafkaRecordFilter filter;
     private @Nullable TopicConsumer topics;
     private @Nullable OffsetTrackingConsumer consumer;
     private FlushPriority priority = FlushPriority.DEFERRED;
@@ -54,7 +57,7 @@ final class SubtaskKafkaReader implements AutoCloseable {
         this.projection = projection;
         this.context = context;
         this.subtask = subtask;
-        this.filter = new KafkaRecordFilter(context);
+        this.filter = new KafkaRecordFilter(context, Exclusions.NONE);
         this.transactions = new OpenTransactionMonitor(request.options().maxTransactionAge());
         this.sinceRefresh = new IntervalTimer(context.clock());
     }
@@ -65,6 +68,8 @@ final class SubtaskKafkaReader implements AutoCloseable {
                 .filter(offset -> isAssigned(offset.partition()))
                 .toList();
         try {
+            // These exclusions are at least as new as those that the coordinator has started under.
+            filter = new KafkaRecordFilter(context, new RemovalStore(request.data()).exclusions());
             topics = new KafkaTopicConsumer(request.kafka(), this::isAssigned);
             consumer = new OffsetTrackingConsumer(
                     topics,

@@ -2,6 +2,7 @@ package dev.openrec.flink.job;
 
 import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.history.files.FileLocation;
@@ -34,7 +35,7 @@ public final class TestJobSpecs {
                 new DataFolder(FileLocation.of(data)),
                 false,
                 new StreamOptions(
-                        new StateContentSettings(new NewItemsRule(3), tiling, true, 1),
+                        new StateContentSettings(new NewItemsRule(3), tiling, Retention.NONE, true, 1),
                         StreamOptions.CHECKPOINT_INTERVAL,
                         false,
                         false,

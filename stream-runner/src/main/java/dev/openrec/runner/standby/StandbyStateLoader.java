@@ -70,7 +70,7 @@ public record StandbyStateLoader(
     private StateContentSettings settings() {
         StateContentSettings live = context.options().stateSettings();
         return new StateContentSettings(
-                live.newItems(), live.tiling(), live.withRows(), live.memoryBytes() / MEMORY_DIVISOR);
+                live.newItems(), live.tiling(), live.retention(), live.withRows(), live.memoryBytes() / MEMORY_DIVISOR);
     }
 
     private static long refuseWrites(List<? extends RedisWrite> writes) {

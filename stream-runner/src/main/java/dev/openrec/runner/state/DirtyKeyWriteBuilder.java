@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.HBaseEntityRow;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
@@ -14,6 +15,7 @@ import dev.openrec.core.store.DirtyKeyWrites;
 import dev.openrec.core.store.StateKeyPrefix;
 import dev.openrec.core.store.StateStore;
 import dev.openrec.stream.state.ParallelTasks;
+import dev.openrec.stream.state.StateContentSettings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -42,6 +44,7 @@ public final class DirtyKeyWriteBuilder {
     private final ProfileLedger profiles;
     private final Catalog catalog;
     private final TilingPolicy.Budget tiling;
+    private final Retention retention;
     private final RenewalTimers renewals;
     private final BufferedStateStore.Scan servedKeys;
     private int servedKeysPerPage = SERVED_KEYS_PER_PAGE;
@@ -51,12 +54,13 @@ public final class DirtyKeyWriteBuilder {
             EventLedger events,
             ProfileLedger profiles,
             Catalog catalog,
-            TilingPolicy.Budget tiling) {
+            StateContentSettings settings) {
         this.store = store;
         this.events = events;
         this.profiles = profiles;
         this.catalog = catalog;
-        this.tiling = tiling;
+        this.tiling = settings.tiling();
+        this.retention = settings.retention();
         this.renewals = new RenewalTimers(store);
         this.servedKeys = store.scan(StateKeyPrefix.ITEMS.start(), StateKeyPrefix.USER_ITEMS.end());
     }
@@ -155,7 +159,12 @@ public final class DirtyKeyWriteBuilder {
             List<DirtyKeyWrites> results = ParallelTasks.map(
                     chunk,
                     key -> DirtyKeyWrites.of(
-                            key, key instanceof DirtyKey.OfEntity ? forSnapshots : forMembers, catalog, now, tiling));
+                            key,
+                            key instanceof DirtyKey.OfEntity ? forSnapshots : forMembers,
+                            catalog,
+                            now,
+                            tiling,
+                            retention));
             for (DirtyKeyWrites built : results) {
                 built.writes().forEach(toRedis);
                 if (built.renewalTime() != DirtyKeyWrites.NEVER) {

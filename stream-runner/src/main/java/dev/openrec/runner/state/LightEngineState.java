@@ -74,7 +74,7 @@ public final class LightEngineState {
                 ? new EventLedger(store, pendingDeltas, 0, 1)
                 : new EventLedger(store, pendingDeltas, lastCommit.newestCounted(), lastCommit.ledgerBuckets());
         this.rows = settings.withRows() ? new StoredPendingHBaseRows(store) : null;
-        this.writeBuilder = new DirtyKeyWriteBuilder(store, events, profiles, catalog, settings.tiling());
+        this.writeBuilder = new DirtyKeyWriteBuilder(store, events, profiles, catalog, settings);
         this.dirtyKeys = new StoredDirtyKeys(store);
         this.files = new StoredKnownFiles(store);
     }

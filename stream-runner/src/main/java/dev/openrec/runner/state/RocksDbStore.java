@@ -3,7 +3,6 @@ package dev.openrec.runner.state;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.history.files.FileLocation;
 import dev.openrec.stream.runtime.LocalStateFolder;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.stream.state.ParallelTasks;
@@ -274,17 +273,13 @@ public final class RocksDbStore implements DurableKeyValueStore {
         }
     }
 
-    /** Deletes the database. Renaming it first makes the deletion atomic. */
+    /** Deletes the database. */
     private void discard() throws IOException {
-        FileLocation discarded =
-                FileLocation.of(folder.resolve("rocksdb.discarded").toFile());
-        discarded.deleteRecursively();
-        Files.move(database(), discarded.file().toPath());
-        discarded.deleteRecursively();
+        LocalStateFolder.deleteState(database());
     }
 
     private Path database() {
-        return folder.resolve("rocksdb");
+        return folder.resolve(LocalStateFolder.ROCKSDB_FOLDER);
     }
 
     private static boolean isDamage(RocksDBException e) {

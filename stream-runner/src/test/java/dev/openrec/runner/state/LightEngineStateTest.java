@@ -9,6 +9,7 @@ import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
+import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.snapshot.TilingPolicy;
@@ -98,7 +99,8 @@ class LightEngineStateTest {
                 throw new OutageException("killed");
             }
         });
-        StateContentSettings noRoom = new StateContentSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, false, 1);
+        StateContentSettings noRoom =
+                new StateContentSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, Retention.NONE, false, 1);
 
         for (int from = 0; from < events.size(); from += 300) {
             LightEngineState state = LightEngineState.open(crashing, noRoom, "", BuiltInFeatures.CATALOG, NOW, notes);
@@ -208,7 +210,7 @@ class LightEngineStateTest {
         emptied.commit(List.of(), 0);
         LightEngineState withRows = LightEngineState.open(
                 durable,
-                new StateContentSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, true, 1),
+                new StateContentSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, Retention.NONE, true, 1),
                 "",
                 BuiltInFeatures.CATALOG,
                 NOW,
@@ -232,7 +234,8 @@ class LightEngineStateTest {
     private LightEngineState open(int newItems, Instant now) {
         LightEngineState state = LightEngineState.open(
                 durable,
-                new StateContentSettings(new NewItemsRule(newItems), TilingPolicy.DEFAULT, false, 500_000),
+                new StateContentSettings(
+                        new NewItemsRule(newItems), TilingPolicy.DEFAULT, Retention.NONE, false, 500_000),
                 "",
                 BuiltInFeatures.CATALOG,
                 now,

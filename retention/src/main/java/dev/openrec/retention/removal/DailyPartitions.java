@@ -1,0 +1,47 @@
+package dev.openrec.retention.removal;
+
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.log.HistoryFile;
+import java.io.IOException;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** The partitions of daily features that a data folder has, of any kind of entity. */
+record DailyPartitions(DataFolder data) {
+    record Partition(EntityKind kind, LocalDate day, FileLocation folder) {}
+
+    List<Partition> all() throws IOException {
+        List<Partition> all = new ArrayList<>();
+        for (String kind : data.daily().visibleNames()) {
+            FileLocation table = data.daily().resolve(kind);
+            for (String name : table.visibleNames()) {
+                HistoryFile.dayOfPartition(name)
+                        .ifPresent(day -> all.add(new Partition(new EntityKind(kind), day, table.resolve(name))));
+            }
+        }
+        return all;
+    }
+
+    /** Deletes the partitions that pass the test, and what killed jobs have left beside any partition. */
+    int delete(Predicate<Partition> test) throws IOException {
+        List<Partition> partitions = all().stream().filter(test).toList();
+        for (Partition partition : partitions) {
+            // The rename hides the whole partition at once.
+            FileLocation hidden = partition.folder.hiddenSibling("old");
+            hidden.deleteRecursively();
+            partition.folder.moveTo(hidden);
+        }
+        for (String kind : data.daily().visibleNames()) {
+            for (String name : data.daily().resolve(kind).allNames()) {
+                if (FileLocation.isHiddenSibling(name)) {
+                    data.daily().resolve(kind).resolve(name).deleteRecursively();
+                }
+            }
+        }
+        return partitions.size();
+    }
+}

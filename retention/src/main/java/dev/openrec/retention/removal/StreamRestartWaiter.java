@@ -1,0 +1,60 @@
+package dev.openrec.retention.removal;
+
+import dev.openrec.core.ProgressListener;
+import dev.openrec.core.time.Sleep;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.stream.folder.StreamStatusFiles;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+
+/** Waits until a running stream has made its state again after a removal. */
+record StreamRestartWaiter(DataFolder data, ProgressListener progress) {
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
+
+    /** A stream that has been paused for this long has an outage, which may last. */
+    private static final Duration MAX_PAUSE = Duration.ofSeconds(30);
+
+    private static final Duration MAX_WAIT = Duration.ofHours(1);
+
+    /** Whether a stream has run on the data folder, and its state may be from before this version of the exclusions. */
+    static boolean hasOlderState(DataFolder data, long version) {
+        return new StreamStatusFiles(data)
+                .checkpoint()
+                .filter(checkpoint -> !checkpoint.publishesUnder(version))
+                .isPresent();
+    }
+
+    /**
+     * Returns once the durable watermark covers everything that the stream wrote from its old state. It also returns if no stream runs, or if the stream does not get that far.
+     */
+    void await(long version) throws IOException {
+        StreamStatusFiles status = new StreamStatusFiles(data);
+        Instant deadline = Instant.now().plus(MAX_WAIT);
+        Optional<Instant> oldWatermark = Optional.empty();
+        for (int polls = 0; JobWorkspace.liveStreamLeaseIn(data, Instant.now()).isPresent(); polls++) {
+            Optional<Instant> watermark = data.durableWatermark();
+            if (status.checkpoint()
+                    .filter(checkpoint -> checkpoint.publishesUnder(version))
+                    .isEmpty()) {
+                oldWatermark = watermark;
+            } else if (!watermark.equals(oldWatermark)) {
+                return;
+            }
+            long pausedBefore = Instant.now().minus(MAX_PAUSE).toEpochMilli();
+            if (Instant.now().isAfter(deadline)
+                    || status.pause()
+                            .filter(pause -> pause.sinceMillis() < pausedBefore)
+                            .isPresent()) {
+                progress.note("Going on without the stream. See 'openrec status'.");
+                return;
+            }
+            if (polls == 0) {
+                progress.note("Waiting for the stream to make its state again.");
+            }
+            Sleep.sleep(POLL_INTERVAL, "the stream");
+        }
+    }
+}
