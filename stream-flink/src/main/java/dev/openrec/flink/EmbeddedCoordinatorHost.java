@@ -48,6 +48,11 @@ final class EmbeddedCoordinatorHost extends CoordinatorHost implements AutoClose
     }
 
     @Override
+    public boolean canDeleteCheckpoints() {
+        return true;
+    }
+
+    @Override
     public boolean isStopRequested() {
         return stop.await(Duration.ZERO);
     }

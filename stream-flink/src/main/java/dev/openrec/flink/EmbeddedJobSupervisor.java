@@ -46,7 +46,8 @@ final class EmbeddedJobSupervisor {
         } catch (Exception e) {
             OpenrecException cause = FlinkExceptionUnwrapper.findOpenrecCause(e).orElse(null);
             if (cause instanceof IncompatibleStateException incompatible) {
-                throw discardState("The state " + incompatible.reason() + ", so it is made again from history.");
+                checkpoints.deleteAll();
+                throw incompatible.asRestart();
             }
             if (cause != null) {
                 throw cause;

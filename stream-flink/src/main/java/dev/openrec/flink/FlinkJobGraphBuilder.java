@@ -4,6 +4,7 @@ import dev.openrec.flink.job.FlinkJobSpec;
 import dev.openrec.flink.job.FlinkKeyedRecord;
 import dev.openrec.flink.resolve.HistoryStagingOperator;
 import dev.openrec.flink.resolve.ResolveWinnerFunction;
+import dev.openrec.flink.resolve.ResolveWinnerOperator;
 import dev.openrec.flink.serve.PublishingOperator;
 import dev.openrec.flink.serve.PublishingOperatorKind;
 import dev.openrec.flink.source.HistoryAndKafkaSource;
@@ -42,7 +43,7 @@ final class FlinkJobGraphBuilder {
         DataStream<FlinkKeyedRecord> input = named(
                 flink.fromSource(source, WatermarkStrategy.noWatermarks(), "input", FlinkKeyedRecord.TYPE), "input");
         SingleOutputStreamOperator<FlinkKeyedRecord> resolved =
-                named(byKey(input).process(new ResolveWinnerFunction(), FlinkKeyedRecord.TYPE), "resolve");
+                named(byKey(input).transform("resolve", FlinkKeyedRecord.TYPE, new ResolveWinnerOperator()), "resolve");
         named(
                 resolved.getSideOutput(ResolveWinnerFunction.HISTORY)
                         .transform("history", FlinkKeyedRecord.TYPE, new HistoryStagingOperator(spec)),

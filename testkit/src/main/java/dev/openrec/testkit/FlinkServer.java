@@ -9,6 +9,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
@@ -82,6 +83,11 @@ public final class FlinkServer implements AutoCloseable {
 
     public Map<String, String> clientVariables() {
         return Map.of("FLINK_CONF_DIR", jvm.folder().toString());
+    }
+
+    /** Returns the folder that has the checkpoints of every job. */
+    public Path checkpoints() {
+        return jvm.folder().resolve("checkpoints");
     }
 
     /** Returns the job manager's log. */

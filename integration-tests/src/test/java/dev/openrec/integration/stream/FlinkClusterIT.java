@@ -1,8 +1,10 @@
 package dev.openrec.integration.stream;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.integration.support.CommandProcess;
+import dev.openrec.integration.support.StoredBytes;
 import dev.openrec.integration.support.StreamTestBase;
 import dev.openrec.testkit.Await;
 import dev.openrec.testkit.FlinkServer;
@@ -123,6 +125,43 @@ class FlinkClusterIT extends StreamTestBase {
 
         fixture.assertServesItsHistory();
         fixture.assertKeptEveryRecord();
+        fixture.assertVerifyIsClean();
+    }
+
+    @Test
+    void aRunningJobMakesItsStateAgainAfterAnErasureAndAnExpiry() throws Exception {
+        String user = "Zq7xK9wVb";
+        fixture.sendRandom(1);
+        fixture.send("user", TestMessages.insert("user", 1, "{'id':'%s'}".formatted(user)));
+        fixture.send("event", fixture.clicks(0, 10));
+        fixture.send(
+                "event",
+                TestMessages.event("marked", user, "i", "click", fixture.now - 5),
+                TestMessages.event("old", "u", "i", "click", fixture.now - 1000 * 86_400L));
+        // Flink would otherwise embed RocksDB's small files in a checkpoint's metadata, where the test cannot decode
+        // them.
+        String job = submit("-p", "2", "-D", "execution.checkpointing.data-inline-threshold=0");
+        Await.until(fixture::isAllCommitted);
+        awaitClicks(0, 11);
+        assertThat(StoredBytes.filesWith(user, flink.checkpoints())).isNotEmpty();
+
+        fixture.sandbox.input = user.getBytes(UTF_8);
+        assertThat(fixture.run("erase --yes --users -").succeeded().out()).doesNotContain("state is from before");
+
+        fixture.run("erase --check").succeeded();
+        assertThat(StoredBytes.filesWith(user, flink.checkpoints())).isEmpty();
+        assertThat(StoredBytes.filesWith(user, fixture.sandbox.data)).isEmpty();
+        assertThat(fixture.redis.client().keys("*" + user + "*")).isEmpty();
+        assertThat(fixture.eventCount("item:{i}")).isEqualTo(11);
+
+        fixture.run("history expire --older-than 900d --yes").succeeded();
+        fixture.send("event", fixture.clicks(10, 20));
+
+        awaitClicks(10, 20);
+        Await.until(fixture::isAllCommitted);
+        flink.stop(job);
+        Await.until(() -> fixture.run("status").out().contains("not running"));
+        fixture.assertServesItsHistory();
         fixture.assertVerifyIsClean();
     }
 

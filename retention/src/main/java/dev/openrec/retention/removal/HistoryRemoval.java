@@ -58,6 +58,7 @@ final class HistoryRemoval {
     private final SortedFileFolder newFiles;
     private final TableOutput output;
     private final GenerationTablesRemover remover;
+    private final StreamRestartWaiter stream;
     private HistoryListing history;
     private GenerationTables before;
 
@@ -73,6 +74,7 @@ final class HistoryRemoval {
     HistoryRemoval(RemovalRequest request, BatchJobContext run) throws IOException {
         this.request = request;
         this.run = run;
+        this.stream = StreamRestartWaiter.of(request.data(), run.progress());
         this.generations = new RebuildGenerationStore(request.data());
         this.history = run.scanPlan().history();
         if (request.source().dryRun()) {
@@ -154,8 +156,7 @@ final class HistoryRemoval {
             Consumer<RemainingData> refreshHBase)
             throws IOException {
         try {
-            new StreamRestartWaiter(request.data(), run.progress())
-                    .await(committed.history.exclusions().version());
+            stream.await(committed.history.exclusions().version());
             long files = removeFromFiles(committed, filter, lines);
             BatchJobContext after = run.listAgain(request.source().forLaterStep(), clock);
             GenerationTables tables =

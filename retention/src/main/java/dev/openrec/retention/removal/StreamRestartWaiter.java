@@ -11,13 +11,21 @@ import java.time.Instant;
 import java.util.Optional;
 
 /** Waits until a running stream has made its state again after a removal. */
-record StreamRestartWaiter(DataFolder data, ProgressListener progress) {
+record StreamRestartWaiter(DataFolder data, boolean wasRunning, ProgressListener progress) {
     private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
 
     /** A stream that has been paused for this long has an outage, which may last. */
     private static final Duration MAX_PAUSE = Duration.ofSeconds(30);
 
+    /** A job on a Flink cluster gives up its lease while it restarts, which takes at most a minute by default. */
+    private static final Duration MAX_RESTART = Duration.ofSeconds(90);
+
     private static final Duration MAX_WAIT = Duration.ofHours(1);
+
+    /** Call it before the removal is recorded. */
+    static StreamRestartWaiter of(DataFolder data, ProgressListener progress) throws IOException {
+        return new StreamRestartWaiter(data, isRunning(data), progress);
+    }
 
     /** Whether a stream has run on the data folder, and its state may be from before this version of the exclusions. */
     static boolean hasOlderState(DataFolder data, long version) {
@@ -34,7 +42,13 @@ record StreamRestartWaiter(DataFolder data, ProgressListener progress) {
         StreamStatusFiles status = new StreamStatusFiles(data);
         Instant deadline = Instant.now().plus(MAX_WAIT);
         Optional<Instant> oldWatermark = Optional.empty();
-        for (int polls = 0; JobWorkspace.liveStreamLeaseIn(data, Instant.now()).isPresent(); polls++) {
+        Instant lastSeen = wasRunning ? Instant.now() : Instant.EPOCH;
+        for (int polls = 0; ; polls++) {
+            if (isRunning(data)) {
+                lastSeen = Instant.now();
+            } else if (Instant.now().isAfter(lastSeen.plus(MAX_RESTART))) {
+                return;
+            }
             Optional<Instant> watermark = data.durableWatermark();
             if (status.checkpoint()
                     .filter(checkpoint -> checkpoint.publishesUnder(version))
@@ -56,5 +70,9 @@ record StreamRestartWaiter(DataFolder data, ProgressListener progress) {
             }
             Sleep.sleep(POLL_INTERVAL, "the stream");
         }
+    }
+
+    private static boolean isRunning(DataFolder data) throws IOException {
+        return JobWorkspace.liveStreamLeaseIn(data, Instant.now()).isPresent();
     }
 }

@@ -117,6 +117,11 @@ public abstract class CoordinatorHost {
         return folder.openStoredSeed(request);
     }
 
+    /** Whether the host discards a state itself, when the job fails with an {@link IncompatibleStateException}. */
+    public boolean canDeleteCheckpoints() {
+        return false;
+    }
+
     /** On a cluster, users stop the job through Flink instead. */
     public boolean isStopRequested() {
         return false;

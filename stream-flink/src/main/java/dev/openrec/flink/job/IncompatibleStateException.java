@@ -1,6 +1,7 @@
 package dev.openrec.flink.job;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.stream.runtime.RestartRequiredException;
 
 /** The job cannot continue from the checkpoint or savepoint that it was restored from. */
 public final class IncompatibleStateException extends OpenrecException {
@@ -18,7 +19,8 @@ public final class IncompatibleStateException extends OpenrecException {
         this.reason = reason;
     }
 
-    public String reason() {
-        return reason;
+    /** Returns the exception that ends the attempt once the state has been discarded. */
+    public RestartRequiredException asRestart() {
+        return new RestartRequiredException("The state " + reason + ", so it is made again from history.");
     }
 }

@@ -6,6 +6,9 @@ package dev.openrec.flink.job;
  * has therefore received all of that input.
  */
 public final class InputEpochWatermarks {
+    /** Tells the operators to leave their state out of all later checkpoints. No other watermark precedes or follows it. */
+    public static final long DISCARD_STATE = -1;
+
     /** The watermark that a reader emits when it starts to read Kafka, before the first epoch. */
     public static final long TOPICS_BEGUN = 0;
 

@@ -18,6 +18,8 @@ import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.api.common.typeutils.base.StringSerializer;
+import org.apache.flink.runtime.checkpoint.CheckpointOptions;
+import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -25,6 +27,7 @@ import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.InternalTimer;
 import org.apache.flink.streaming.api.operators.InternalTimerService;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
 import org.apache.flink.streaming.api.operators.Triggerable;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.FlinkRuntimeException;
@@ -49,6 +52,7 @@ public final class PublishingOperator extends AbstractStreamOperator<FlinkKeyedR
 
     private transient boolean hadInput;
     private transient boolean ended;
+    private transient boolean stateDiscarded;
 
     public PublishingOperator(FlinkJobSpec spec, PublishingOperatorKind kind) {
         this.spec = spec;
@@ -113,6 +117,9 @@ public final class PublishingOperator extends AbstractStreamOperator<FlinkKeyedR
     public void processWatermark(org.apache.flink.streaming.api.watermark.Watermark watermark) throws Exception {
         if (InputEpochWatermarks.isEpoch(watermark.getTimestamp())) {
             publisher().endEpoch(watermark.getTimestamp());
+        } else if (watermark.getTimestamp() == InputEpochWatermarks.DISCARD_STATE) {
+            stateDiscarded = true;
+            output.emitWatermark(watermark);
         }
     }
 
@@ -130,6 +137,15 @@ public final class PublishingOperator extends AbstractStreamOperator<FlinkKeyedR
     @Override
     public void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
         publisher().emptyBuffer();
+    }
+
+    @Override
+    public OperatorSnapshotFutures snapshotState(
+            long checkpoint, long timestamp, CheckpointOptions options, CheckpointStreamFactory storage)
+            throws Exception {
+        return stateDiscarded
+                ? new OperatorSnapshotFutures()
+                : super.snapshotState(checkpoint, timestamp, options, storage);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.openrec.flink.source;
 
+import dev.openrec.flink.job.InputEpochWatermarks;
 import dev.openrec.history.log.RawHistoryMessageReader;
 import dev.openrec.stream.flush.FlushPriority;
 import dev.openrec.stream.kafka.KafkaLossPolicy;
@@ -30,6 +31,9 @@ sealed interface CoordinatorToReaderCommand extends SourceEvent {
 
     /** Makes the reader emit the epoch as its watermark. It is sent once all readers have read the epoch's input. */
     record EndEpoch(long epoch) implements CoordinatorToReaderCommand {}
+
+    /** Makes the reader emit {@link InputEpochWatermarks#DISCARD_STATE}. It is the only command of its attempt. */
+    record DiscardState() implements CoordinatorToReaderCommand {}
 
     /** Stops reading, but leaves the job running so that it can take a last checkpoint. */
     record Halt() implements CoordinatorToReaderCommand {}

@@ -32,6 +32,11 @@ public record EnumeratorState(
         return new EnumeratorState(spec.layout(), "", 0, false, false, new byte[0], null);
     }
 
+    /** Returns the state that goes with operators whose state has been discarded. */
+    EnumeratorState emptied() {
+        return new EnumeratorState(layout, runId, 0, false, false, new byte[0], null);
+    }
+
     /** Whether no operator has had any input. */
     boolean isEmpty() {
         return files.length == 0;

@@ -140,6 +140,9 @@ final class InputSourceReader implements SourceReader<FlinkKeyedRecord, SourceSp
         } else if (command instanceof CoordinatorToReaderCommand.EndEpoch end) {
             output.emitWatermark(new Watermark(end.epoch()));
             kafka.goLive();
+        } else if (command instanceof CoordinatorToReaderCommand.DiscardState) {
+            output.emitWatermark(new Watermark(InputEpochWatermarks.DISCARD_STATE));
+            subtask.sendSourceEventToCoordinator(new ReaderToCoordinatorEvent.StateDiscarded());
         } else {
             halted = true;
         }

@@ -15,6 +15,9 @@ sealed interface ReaderToCoordinatorEvent extends SourceEvent {
     /** The reader has reached the end offsets that its partitions had when it began. */
     record CaughtUp() implements ReaderToCoordinatorEvent {}
 
+    /** The reader has told the operators to discard their state. */
+    record StateDiscarded() implements ReaderToCoordinatorEvent {}
+
     /** {@code problems} describes the open transactions that hold back the reader's partitions. */
     record Lag(long records, List<String> problems) implements ReaderToCoordinatorEvent {}
 

@@ -152,7 +152,7 @@ final class SourceCoordinatorLoop implements AutoCloseable {
                 host.stateLocation(), catalog, readers.files(), offsets, state.markerRevision());
     }
 
-    /** A running Flink job cannot empty its state. It has to be submitted again without a checkpoint. */
+    /** A running Flink job cannot empty its state. It has to start again from an empty checkpoint, or from none. */
     private static RestoredStateSummary refuseState(String reason) {
         throw new IncompatibleStateException(reason);
     }

@@ -129,6 +129,16 @@ final class SourceCoordinatorThread implements AutoCloseable {
             if (started && !readers.isClosed()) {
                 throw outage;
             }
+        } catch (IncompatibleStateException incompatible) {
+            if (started || host.canDeleteCheckpoints()) {
+                throw incompatible;
+            }
+            // A job on a cluster can only restart from its last checkpoint, so it makes that checkpoint an empty one.
+            readers.takeEmptyCheckpoint();
+            if (!readers.isClosed()) {
+                throw incompatible.asRestart();
+            }
+            return true;
         } catch (RestartRequiredException e) {
             // The search for a seed ends in this way if the job is stopped or restarted meanwhile.
             if (started || !(host.isStopRequested() || readers.isClosed())) {

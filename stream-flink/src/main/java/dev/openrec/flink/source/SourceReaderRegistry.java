@@ -3,6 +3,8 @@ package dev.openrec.flink.source;
 import dev.openrec.serving.redis.RedisCommitMarker;
 import dev.openrec.stream.folder.KnownHistoryFiles;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -43,6 +45,7 @@ final class SourceReaderRegistry {
     private boolean redisComplete;
     private boolean halted;
     private boolean checkpointsSuspended;
+    private boolean stateDiscarded;
     private @Nullable String rowBacklog;
     private long revision;
 
@@ -96,6 +99,29 @@ final class SourceReaderRegistry {
         onFlinkThread(() -> checkpointsSuspended = false);
     }
 
+    /** Returns once the job's last completed checkpoint holds no state, or the attempt has ended. Call it instead of {@link #begin}. */
+    void takeEmptyCheckpoint() throws InterruptedException {
+        suspendCheckpoints();
+        sendToAll(new CoordinatorToReaderCommand.DiscardState());
+        int discarded = 0;
+        Set<Long> emptyCheckpoints = new HashSet<>();
+        while (!closed) {
+            Notification next = poll(Duration.ofMillis(100));
+            if (next instanceof FromReader from
+                    && from.event() instanceof ReaderToCoordinatorEvent.StateDiscarded
+                    && ++discarded == size) {
+                // Every later barrier follows the readers' watermarks through all operators.
+                onFlinkThread(() -> stateDiscarded = true);
+                resumeCheckpoints();
+            } else if (next instanceof CheckpointStarted started) {
+                emptyCheckpoints.add(started.checkpoint());
+            } else if (next instanceof CheckpointCompleted completed
+                    && emptyCheckpoints.contains(completed.checkpoint())) {
+                return;
+            }
+        }
+    }
+
     /** See {@link HBaseRowBacklog#firstFolder}. */
     void recordRowBacklog(@Nullable String firstFolder) {
         onFlinkThread(() -> rowBacklog = firstFolder);
@@ -142,6 +168,10 @@ final class SourceReaderRegistry {
             throw new CheckpointException(
                     "The job takes no checkpoint or savepoint while it loads its state. Wait, or cancel the job, which loses nothing.",
                     CheckpointFailureReason.TRIGGER_CHECKPOINT_FAILURE);
+        }
+        if (stateDiscarded) {
+            post(new CheckpointStarted(checkpoint, restored.emptied(), /* halted= */ true));
+            return restored.emptied();
         }
         if (!begun) {
             return restored;
