@@ -163,6 +163,7 @@ function _complete_openrec() {
   if [ "${COMP_LINE}" = "${COMP_WORDS[0]} verify" ];    then _picocli_openrec; return $?; fi
   if [ "${COMP_LINE}" = "${COMP_WORDS[0]} catalog" ];    then _picocli_openrec; return $?; fi
   if [ "${COMP_LINE}" = "${COMP_WORDS[0]} retract" ];    then _picocli_openrec; return $?; fi
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} erase" ];    then _picocli_openrec; return $?; fi
   if [ "${COMP_LINE}" = "${COMP_WORDS[0]} explain" ];    then _picocli_openrec; return $?; fi
   if [ "${COMP_LINE}" = "${COMP_WORDS[0]} history" ];    then _picocli_openrec; return $?; fi
   if [ "${COMP_LINE}" = "${COMP_WORDS[0]} rejected" ];    then _picocli_openrec; return $?; fi
@@ -186,31 +187,33 @@ function _complete_openrec() {
   local cmds6=(verify)
   local cmds7=(catalog)
   local cmds8=(retract)
-  local cmds9=(explain)
-  local cmds10=(history)
-  local cmds11=(rejected)
-  local cmds12=(serve)
-  local cmds13=(show)
-  local cmds14=(export)
-  local cmds15=(training-set)
-  local cmds16=(recall)
-  local cmds17=(completions)
-  local cmds18=(recall build)
-  local cmds19=(recall show)
-  local cmds20=(recall evaluate)
+  local cmds9=(erase)
+  local cmds10=(explain)
+  local cmds11=(history)
+  local cmds12=(rejected)
+  local cmds13=(serve)
+  local cmds14=(show)
+  local cmds15=(export)
+  local cmds16=(training-set)
+  local cmds17=(recall)
+  local cmds18=(completions)
+  local cmds19=(recall build)
+  local cmds20=(recall show)
+  local cmds21=(recall evaluate)
 
-  if CompWordsContainsArray "${cmds20[@]}"; then _picocli_openrec_recall_evaluate; return $?; fi
-  if CompWordsContainsArray "${cmds19[@]}"; then _picocli_openrec_recall_show; return $?; fi
-  if CompWordsContainsArray "${cmds18[@]}"; then _picocli_openrec_recall_build; return $?; fi
-  if CompWordsContainsArray "${cmds17[@]}"; then _picocli_openrec_completions; return $?; fi
-  if CompWordsContainsArray "${cmds16[@]}"; then _picocli_openrec_recall; return $?; fi
-  if CompWordsContainsArray "${cmds15[@]}"; then _picocli_openrec_trainingset; return $?; fi
-  if CompWordsContainsArray "${cmds14[@]}"; then _picocli_openrec_export; return $?; fi
-  if CompWordsContainsArray "${cmds13[@]}"; then _picocli_openrec_show; return $?; fi
-  if CompWordsContainsArray "${cmds12[@]}"; then _picocli_openrec_serve; return $?; fi
-  if CompWordsContainsArray "${cmds11[@]}"; then _picocli_openrec_rejected; return $?; fi
-  if CompWordsContainsArray "${cmds10[@]}"; then _picocli_openrec_history; return $?; fi
-  if CompWordsContainsArray "${cmds9[@]}"; then _picocli_openrec_explain; return $?; fi
+  if CompWordsContainsArray "${cmds21[@]}"; then _picocli_openrec_recall_evaluate; return $?; fi
+  if CompWordsContainsArray "${cmds20[@]}"; then _picocli_openrec_recall_show; return $?; fi
+  if CompWordsContainsArray "${cmds19[@]}"; then _picocli_openrec_recall_build; return $?; fi
+  if CompWordsContainsArray "${cmds18[@]}"; then _picocli_openrec_completions; return $?; fi
+  if CompWordsContainsArray "${cmds17[@]}"; then _picocli_openrec_recall; return $?; fi
+  if CompWordsContainsArray "${cmds16[@]}"; then _picocli_openrec_trainingset; return $?; fi
+  if CompWordsContainsArray "${cmds15[@]}"; then _picocli_openrec_export; return $?; fi
+  if CompWordsContainsArray "${cmds14[@]}"; then _picocli_openrec_show; return $?; fi
+  if CompWordsContainsArray "${cmds13[@]}"; then _picocli_openrec_serve; return $?; fi
+  if CompWordsContainsArray "${cmds12[@]}"; then _picocli_openrec_rejected; return $?; fi
+  if CompWordsContainsArray "${cmds11[@]}"; then _picocli_openrec_history; return $?; fi
+  if CompWordsContainsArray "${cmds10[@]}"; then _picocli_openrec_explain; return $?; fi
+  if CompWordsContainsArray "${cmds9[@]}"; then _picocli_openrec_erase; return $?; fi
   if CompWordsContainsArray "${cmds8[@]}"; then _picocli_openrec_retract; return $?; fi
   if CompWordsContainsArray "${cmds7[@]}"; then _picocli_openrec_catalog; return $?; fi
   if CompWordsContainsArray "${cmds6[@]}"; then _picocli_openrec_verify; return $?; fi
@@ -230,7 +233,7 @@ function _picocli_openrec() {
   # Get completion data
   local curr_word=${COMP_WORDS[COMP_CWORD]}
 
-  local commands="stream status replay import rebuild backfill verify catalog retract explain history rejected serve show export training-set recall completions"
+  local commands="stream status replay import rebuild backfill verify catalog retract erase explain history rejected serve show export training-set recall completions"
   local flag_opts="'--verbose' '-h' '--help' '-V' '--version'"
   local arg_opts=""
 
@@ -795,6 +798,55 @@ function _picocli_openrec_retract() {
   fi
 }
 
+# Generates completions for the options and subcommands of the `erase` subcommand.
+function _picocli_openrec_erase() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+  local prev_word=${COMP_WORDS[COMP_CWORD-1]}
+
+  local commands=""
+  local flag_opts="'--json' '--check' '--yes' '--adopt' '--full' '--wait' '--accept-loss' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--users' '--redis' '--from-history' '--master' '--conf'"
+
+  case ${prev_word} in
+    '--data')
+      return
+      ;;
+    '--config')
+      local IFS=$'\n'
+      type compopt &>/dev/null && compopt -o filenames
+      COMPREPLY=( $( compgen -f -- "${curr_word}" ) ) # files
+      return $?
+      ;;
+    '--set')
+      return
+      ;;
+    '--users')
+      return
+      ;;
+    '--redis')
+      return
+      ;;
+    '--from-history')
+      return
+      ;;
+    '--master')
+      return
+      ;;
+    '--conf')
+      return
+      ;;
+  esac
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
 # Generates completions for the options and subcommands of the `explain` subcommand.
 function _picocli_openrec_explain() {
   # Get completion data
@@ -851,8 +903,8 @@ function _picocli_openrec_history() {
   local prev_word=${COMP_WORDS[COMP_CWORD-1]}
 
   local commands=""
-  local flag_opts="'--json' '--wait' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
-  local arg_opts="'--data' '--config' '--set' '--from-history'"
+  local flag_opts="'--json' '--allow-most' '--yes' '--adopt' '--full' '--wait' '--accept-loss' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--older-than' '--redis' '--from-history' '--master' '--conf' '--hive'"
 
   case ${prev_word} in
     '--data')
@@ -867,11 +919,26 @@ function _picocli_openrec_history() {
     '--set')
       return
       ;;
+    '--older-than')
+      return
+      ;;
+    '--redis')
+      return
+      ;;
     '--from-history')
       return
       ;;
+    '--master')
+      return
+      ;;
+    '--conf')
+      return
+      ;;
+    '--hive')
+      return
+      ;;
   esac
-  local inspectcompact_pos_param_args=("inspect" "compact") # 0-0 values
+  local inspectcompactexpire_pos_param_args=("inspect" "compact" "expire") # 0-0 values
 
   if [[ "${curr_word}" == -* ]]; then
     COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
@@ -880,7 +947,7 @@ function _picocli_openrec_history() {
     local currIndex
     currIndex=$(currentPositionalIndex "history" "${arg_opts}" "${flag_opts}")
     if (( currIndex >= 0 && currIndex <= 0 )); then
-      positionals=$( compReplyArray "${inspectcompact_pos_param_args[@]}" )
+      positionals=$( compReplyArray "${inspectcompactexpire_pos_param_args[@]}" )
     fi
     local IFS=$'\n'
     COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )

@@ -8,6 +8,8 @@ import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.retention.ErasedUsers;
+import dev.openrec.core.retention.Exclusions;
 import dev.openrec.core.snapshot.SnapshotForDisplay;
 import dev.openrec.history.daily.DailyFeatureTable;
 import dev.openrec.history.daily.DailyFeaturesManifest;
@@ -15,6 +17,7 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.RejectedRecord;
+import dev.openrec.history.folder.RemovalStore;
 import dev.openrec.history.generation.IncrementalBaseGeneration;
 import dev.openrec.history.generation.RebuildGeneration;
 import dev.openrec.history.generation.RebuildGenerationManifest;
@@ -132,5 +135,16 @@ class StoredFormatsTest {
         assertThat(VersionedJsonDocuments.read(rejected.readAll(), RejectedRecord.class, 1)
                         .line())
                 .isPositive();
+    }
+
+    @Test
+    void removalsOfFormat1Open() {
+        Exclusions exclusions =
+                new RemovalStore(new DataFolder(FileLocation.parse("src/test/samples/removals-1"))).exclusions();
+
+        assertThat(exclusions.version()).isEqualTo(2);
+        assertThat(exclusions.cutOff()).isEqualTo(1_755_388_800);
+        assertThat(exclusions.erased().erasedAtMillis("ann")).isEqualTo(1_790_000_000_000L);
+        assertThat(exclusions.erased().erasedAtMillis("bob")).isEqualTo(ErasedUsers.NOT_ERASED);
     }
 }

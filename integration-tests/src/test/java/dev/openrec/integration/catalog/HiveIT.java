@@ -285,6 +285,29 @@ class HiveIT {
     }
 
     @Test
+    void onHdfsAnExpiryDropsPartitionsAndAnErasureKeepsThem() throws Exception {
+        String data = HdfsServer.shared().newFolder();
+        sandbox.environment.put("OPENREC_DATA", data);
+        sandbox.run("catalog --create-tables").succeeded();
+        sandbox.importing("user,item,time\nu,old,2026-09-01\nu,kept,2026-09-20\ngone,erased,2026-09-20\n", "")
+                .succeeded();
+        sandbox.run("backfill --entity user --from 2026-09-01 --to 2026-09-01").succeeded();
+
+        JsonNode expiry =
+                sandbox.run("history expire --older-than 10d --yes --json").json();
+        sandbox.input = "gone".getBytes(UTF_8);
+        sandbox.run("erase --users - --yes").succeeded();
+
+        assertThat(expiry.path("hivePartitions").asInt()).isEqualTo(2);
+        assertThat(days("event")).containsExactly("dt=2026-09-20");
+        assertThat(hive.run("SHOW PARTITIONS " + database + ".user_daily")).isEmpty();
+        assertThat(hive.run("SELECT item_id FROM " + database + ".event_resolved"))
+                .containsExactly(List.of("kept"));
+        sandbox.run("erase --check").succeeded();
+        sandbox.run("catalog --check").succeeded();
+    }
+
+    @Test
     void aFolderThatHiveWouldReadAsAPatternIsRefused() {
         sandbox.run("catalog --create-tables --data", sandbox.folder.resolve("a[1]"))
                 .failed(1, "pattern");

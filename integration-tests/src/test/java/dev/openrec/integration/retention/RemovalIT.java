@@ -9,6 +9,7 @@ import dev.openrec.integration.support.RedisTestBase;
 import dev.openrec.integration.support.StoredBytes;
 import dev.openrec.integration.support.StoredGenerations;
 import dev.openrec.testkit.FeatureRecount;
+import dev.openrec.testkit.HBaseServer;
 import dev.openrec.testkit.RandomMessages;
 import dev.openrec.testkit.RedisContents;
 import dev.openrec.testkit.ServingRecount;
@@ -17,6 +18,7 @@ import dev.openrec.testkit.SnapshotAssertions;
 import dev.openrec.testkit.TestJson;
 import dev.openrec.testkit.TestMessages;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,8 +28,10 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Erasure and expiry without a stream, against the slow recount. */
@@ -143,6 +147,49 @@ class RemovalIT extends RedisTestBase {
         });
         sandbox.run("import --undo", id).succeeded();
         assertThat(liveEvents()).containsOnlyKeys("e3", "e4");
+    }
+
+    @Test
+    void aCompressedFileIsRewrittenWithoutTheUser() throws Exception {
+        String kept = TestMessages.event("e2", "ann", "i", "click", NOW);
+        Path folder = Files.createDirectories(sandbox.data.resolve("hive/event/dt=" + EpochTime.dayOf(NOW)));
+        try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(folder.resolve("part-0.jsonl.gz")))) {
+            out.write((TestMessages.event("e1", "gone", "i", "click", NOW) + "\r\n" + kept).getBytes(UTF_8));
+        }
+        sandbox.run("rebuild").succeeded();
+
+        erase("gone");
+
+        assertThat(sandbox.history("event")).containsExactly(kept);
+        assertThat(sandbox.run("explain user ann").succeeded().out()).contains("line 1");
+        assertIsConsistent("a compressed file", true);
+    }
+
+    @Test
+    void anExpiryDeletesTheRowsOfOldEventsFromHBase() throws Exception {
+        String tables = HBaseServer.shared().newTablesIn(sandbox.environment);
+        addDays();
+        sandbox.run("rebuild").succeeded();
+        assertThat(HBaseServer.shared().rows(tables + "event")).containsKey("new-d");
+
+        sandbox.run(EXPIRE).succeeded();
+
+        assertThat(HBaseServer.shared().rows(tables + "event"))
+                .isEqualTo(liveEvents())
+                .containsKey("new-c")
+                .doesNotContainKey("new-d");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "retention.sessions=30, its unit",
+        "retention.event-sets=0d, retention.event-sets",
+        "retention.entities=user=30d, custom entities"
+    })
+    void aWrongPeriodIsRefused(String setting, String cause) throws Exception {
+        addDays();
+
+        sandbox.run("rebuild --set", setting).failed(2, cause);
     }
 
     @Test

@@ -72,7 +72,8 @@ class RedisWriterTest {
         assertThat(requests.get(0))
                 .singleElement()
                 .asString()
-                .startsWith("EVAL feature:user:{u} openrec:compact:user:{u} openrec:retracted-snapshots 7 ") .endsWith("{\"revision\":7,\"a\":1} " + COMPACT);
+                .startsWith("EVAL feature:user:{u} openrec:compact:user:{u} openrec:retracted-snapshots 7 ")
+                .endsWith("{\"revision\":7,\"a\":1} " + COMPACT);
         assertThat(outcomes).containsExactly(WriteOutcome.SUPERSEDED);
     }
 
