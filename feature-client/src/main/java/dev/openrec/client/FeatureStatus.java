@@ -6,6 +6,6 @@ public enum FeatureStatus {
     CURRENT,
     /** No writer has renewed the entity in time. The value is the last exact one, or null if Redis has none. */
     NOT_CURRENT,
-    /** Redis has no snapshot of the entity, so no published event names it. The value is null. */
+    /** Redis has no snapshot of the entity, because no published event names it or its retention period has passed. The value is null. */
     UNKNOWN_ENTITY
 }

@@ -28,8 +28,9 @@ import java.util.Set;
  *
  * @param unnamedBefore a snapshot that no event names is deleted if openrec wrote it, and its last event is before this
  *     epoch second
+ * @param unnamedUpToRevision up to this revision, such a snapshot is deleted even if it is newer than history
  */
-public record RefreshAfterRemoval(RedisAuditRequest request, long unnamedBefore) {
+public record RefreshAfterRemoval(RedisAuditRequest request, long unnamedBefore, long unnamedUpToRevision) {
     /** A snapshot is not written again for its age alone. */
     private static final Duration ANY_AGE = ChronoUnit.MILLENNIA.getDuration();
 
@@ -43,7 +44,7 @@ public record RefreshAfterRemoval(RedisAuditRequest request, long unnamedBefore)
                 new SnapshotRefreshJob(request, ANY_AGE, new SnapshotRefreshJob.Scope(Set.of(), null));
         return run.runRedisPass(pass(run.progress()), fence -> {
             long trimmed = cutOff == 0 ? 0 : EventSetTrimmer.trimAllBefore(cutOff, request.redis());
-            long deleted = unnamedSnapshots(run, tables, fence, Action.PRUNE);
+            long deleted = unnamedSnapshots(run, tables, fence.raisedTo(unnamedUpToRevision), Action.PRUNE);
             AuditFindings refreshed = refresh.refresh(run, tables, before, fence);
             return new Result(
                     refreshed.repairable(RedisKeyKind.SNAPSHOTS),

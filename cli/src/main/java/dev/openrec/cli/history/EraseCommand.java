@@ -1,5 +1,7 @@
 package dev.openrec.cli.history;
 
+import static dev.openrec.cli.output.HumanReadableFormats.quoteForShell;
+
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.command.ExitStatus;
 import dev.openrec.cli.options.RemovalOptions;
@@ -55,9 +57,14 @@ public final class EraseCommand extends BaseCommand {
             RecallBuildPublisher recall =
                     RecallSettings.publisher(settings, data().history(), options.takeover(), console());
             print(new ErasurePrinter(
-                    request,
-                    new ErasureJob(request, ids, recall).run(clock(), console()),
-                    suggester().command("erase --check")));
+                    request, new ErasureJob(request, ids, recall).run(clock(), console()), checkCommand()));
         }
+    }
+
+    /** The check must look at the same stores. A URL is not repeated, since it may hold a password. */
+    private String checkCommand() {
+        StringBuilder arguments = new StringBuilder("erase --check");
+        configFiles.forEach(file -> arguments.append(" --config ").append(quoteForShell(file.toString())));
+        return suggester().command(arguments + (isGiven("--redis") ? " --redis URL" : ""));
     }
 }

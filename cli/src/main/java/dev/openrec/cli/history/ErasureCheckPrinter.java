@@ -21,7 +21,10 @@ record ErasureCheckPrinter(RemovalRequest request, ErasureCheck.Report report) i
             text.line(
                     report.erasedUsers() == 0
                             ? "No user has been erased in this data folder."
-                            : "Nothing is left of the " + users + " where openrec can look.");
+                            : "Nothing is left of the " + users
+                                    + (request.redis() == null
+                                            ? " in the data folder. No Redis is named, so none was checked."
+                                            : " where openrec can look."));
         }
         ErasurePrinter.describeWhatIsLeft(request, report.pending(), text);
     }

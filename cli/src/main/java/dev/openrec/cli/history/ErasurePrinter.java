@@ -59,8 +59,10 @@ record ErasurePrinter(RemovalRequest request, ErasureReport report, String check
     public void describe(ConsoleTextBuilder text) {
         boolean dryRun = request.source().dryRun();
         text.line((dryRun ? "Would erase " : "Erased ")
-                + (report.users() == 0 ? "what is left of the users on the list" : count(report.users(), "user")) + ": "
-                + count(report.events(), "event") + " and " + count(report.profiles(), "profile") + ".");
+                + (report.users() == 0
+                        ? "what is left of the users who were erased before."
+                        : count(report.users(), "user") + ": " + count(report.events(), "event") + " and "
+                                + count(report.profiles(), "profile") + "."));
         text.row("History", count(report.lines(), "line") + " in " + count(report.files(), "file"));
         text.row("Rejected", count(report.rejectedRecords(), "record"));
         RefreshAfterRemoval.Result redis = report.redis();
@@ -86,7 +88,12 @@ record ErasurePrinter(RemovalRequest request, ErasureReport report, String check
             text.row("Recall", "a new build in place of all others");
         }
         if (!report.unknownUsers().isEmpty()) {
-            text.note("History has nothing of " + unknownIds(report.unknownUsers(), "user"));
+            // The ids of erased users must not end up in a log.
+            text.note("History has nothing of "
+                    + (dryRun
+                            ? unknownIds(report.unknownUsers(), "user")
+                            : count(report.unknownUsers().size(), "user") + "."));
+            text.note("What such a user has sent to Kafka so far is erased all the same.");
         }
         describeWhatIsLeft(request, report.pending(), text);
         text.line(

@@ -51,6 +51,8 @@ record ExpiryPrinter(RemovalRequest request, ExpiryJob.Report report, int hivePa
             text.note("The stream makes its state again at its next start.");
         }
         if (dryRun) {
+            text.note(
+                    "Features would stop counting these events, and a running stream would pause to load its state again.");
             text.line("Nothing was changed. Add "
                     + (report.removesMost()
                             ? "--yes and, since this is over half of all events, --allow-most"

@@ -72,7 +72,11 @@ record ImportSummaryPrinter(
             text.row("Filtered", number(report.filtered()));
         }
         if (!report.excluded().isEmpty()) {
-            text.row("Left out", breakdown(report.excluded()));
+            report.excluded()
+                    .forEach((reason, records) -> text.row(
+                            "Left out",
+                            count(records, "record")
+                                    + (reason.equals("erased") ? " of erased users" : " from before the cut-off")));
         }
         long rejected = total(report.rejected());
         String keptIn = report.rejectedFile() == null ? "" : ", kept in " + report.rejectedFile();

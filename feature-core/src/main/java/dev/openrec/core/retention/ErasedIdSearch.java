@@ -11,17 +11,20 @@ import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.Strings;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds erased users in a record that is not a valid message, and so may have any shape. If the record is JSON with the
+ * Finds erased users in a record that is not a valid message, and so may have any shape. If the record is JSON, even cut off, with the
  * user's id where a message has it, that id decides. In any other record, an id counts wherever it stands as a whole
  * word, or as an Avro string.
  */
 public record ErasedIdSearch(ErasedUsers erased) {
     private static final Pattern JSON_ESCAPE = Pattern.compile("\\\\+(?:u(\\p{XDigit}{4})|([\"/]))|\\\\{2,}");
+
+    private static final Pattern USER_ID_IN_BROKEN_JSON = Pattern.compile("\"userId\"\\s*:\\s*\"([^\"\\\\\\s]++)\"");
 
     /** Returns the latest time at which a user of this record was erased, or {@link ErasedUsers#NOT_ERASED}. */
     public long inRecord(byte[] record, EntityType type) {
@@ -61,7 +64,13 @@ public record ErasedIdSearch(ErasedUsers erased) {
             JsonNode entity = message.has("data") ? message.path("data") : message;
             return Strings.unlessBlank(JsonTreeParser.scalar(entity.path(type == EntityType.USER ? "id" : "userId")));
         } catch (RejectionException notJson) {
-            return null;
+            List<String> users = USER_ID_IN_BROKEN_JSON
+                    .matcher(new String(record, UTF_8))
+                    .results()
+                    .map(user -> user.group(1))
+                    .limit(2)
+                    .toList();
+            return type == EntityType.EVENT && users.size() == 1 ? users.get(0) : null;
         }
     }
 

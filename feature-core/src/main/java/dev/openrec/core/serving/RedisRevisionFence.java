@@ -36,6 +36,10 @@ public record RedisRevisionFence(long revision, long clock, boolean besideStream
                 false);
     }
 
+    public RedisRevisionFence raisedTo(long otherRevision) {
+        return new RedisRevisionFence(Math.max(revision, otherRevision), clock, besideStream, besideDataProcessor);
+    }
+
     public RedisRevisionFence withDataProcessorRunning() {
         return new RedisRevisionFence(revision, clock, besideStream, true);
     }

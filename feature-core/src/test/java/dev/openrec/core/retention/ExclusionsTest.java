@@ -71,6 +71,7 @@ class ExclusionsTest {
     {"userId":"zo\\u00eb","ite     | true
     ann;tent;yesterday              | true
     joanna;tent;yesterday           | false
+                    {"a":"ann","userId":"bob","ite  | false
     """)
     void anInvalidRecordIsSearchedForErasedIds(String record, boolean expected) {
         long erasedAt = new ErasedIdSearch(ERASED).inRecord(record.getBytes(UTF_8), EntityType.EVENT);

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * topic.
  *
  * @param header the header of the delimited file that the record came from, if any
+ * @param userId the user that an imported row names; null if the row does not show which that is
  * @param record the original record; null if it is not UTF-8, in which case {@code recordBase64} holds it
  * @param kafka null unless the record is from a topic with a mapping
  */
@@ -35,6 +36,7 @@ public record RejectedRecord(
         String detail,
         String entityType,
         @Nullable String header,
+        @Nullable String userId,
         @Nullable String record,
         @Nullable String recordBase64,
         @Nullable KafkaMetadata kafka) {
@@ -74,7 +76,12 @@ public record RejectedRecord(
     }
 
     public static RejectedRecord of(
-            String file, TextLine line, RejectionException why, EntityType entityType, @Nullable String header) {
+            String file,
+            TextLine line,
+            RejectionException why,
+            EntityType entityType,
+            @Nullable String header,
+            @Nullable String userId) {
         Content content = Content.of(line.bytes());
         return new RejectedRecord(
                 FORMAT,
@@ -87,6 +94,7 @@ public record RejectedRecord(
                 why.detail(),
                 entityType.toString(),
                 header,
+                userId,
                 content.text(),
                 content.base64(),
                 null);
@@ -111,6 +119,7 @@ public record RejectedRecord(
                 why.reason().toString(),
                 why.detail(),
                 entityType.toString(),
+                null,
                 null,
                 content.text(),
                 content.base64(),
@@ -138,6 +147,9 @@ public record RejectedRecord(
 
     /** Returns the latest time at which a user that the record names was erased, or {@link ErasedUsers#NOT_ERASED}. */
     public long erasedAtMillis(ErasedIdSearch search) {
+        if (userId != null) {
+            return search.erased().erasedAtMillis(userId);
+        }
         long latest = search.inRecord(bytes(), EntityType.fromLabel(entityType).orElse(EntityType.EVENT));
         if (kafka != null) {
             latest = Math.max(latest, search.inText(requireNonNullElse(kafka.keyBytes(), new byte[0])));

@@ -2,12 +2,14 @@ package dev.openrec.history.folder;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.retention.ErasedUsers;
 import dev.openrec.core.retention.Exclusions;
 import dev.openrec.history.files.FileLocation;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
@@ -23,13 +25,26 @@ public record RemovalStore(DataFolder data) {
     private static final AtomicReference<Map.Entry<String, ErasedUsers>> LAST_READ =
             new AtomicReference<>(Map.entry("", ErasedUsers.NONE));
 
+    /** Lies outside the folder of removals, so that the loss of that folder is noticed. */
+    record Marker(int format) {
+        static final int FORMAT = 1;
+    }
+
     record StoredList(int format, ErasedUsers erased) {
         static final int FORMAT = 1;
     }
 
     public RemovalRecord current() {
-        return DataFolder.readDocument(recordFile(), RemovalRecord.class, RemovalRecord.FORMAT, REMEDY)
-                .orElse(RemovalRecord.NONE);
+        // The marker is written after the record, so it must be read before it.
+        boolean mustExist = DataFolder.readDocument(markerFile(), Marker.class, Marker.FORMAT, "Delete it.")
+                .isPresent();
+        Optional<RemovalRecord> record =
+                DataFolder.readDocument(recordFile(), RemovalRecord.class, RemovalRecord.FORMAT, REMEDY);
+        if (mustExist && record.isEmpty()) {
+            throw new OpenrecException(
+                    recordFile() + " is gone. " + REMEDY + " To go on without it, delete " + markerFile() + ".");
+        }
+        return record.orElse(RemovalRecord.NONE);
     }
 
     public Exclusions exclusions() {
@@ -87,6 +102,9 @@ public record RemovalStore(DataFolder data) {
     /** The caller must hold the lease of batch jobs. */
     public void replace(JobWorkspace workspace, RemovalRecord record) throws IOException {
         workspace.replaceDocument(recordFile(), record);
+        if (!markerFile().exists()) {
+            workspace.replaceDocument(markerFile(), new Marker(Marker.FORMAT));
+        }
     }
 
     private ErasedUsers readList(String name) {
@@ -105,5 +123,9 @@ public record RemovalStore(DataFolder data) {
 
     private FileLocation recordFile() {
         return data.removals().resolve("current.json");
+    }
+
+    private FileLocation markerFile() {
+        return data.root().resolve("has-removals.json");
     }
 }

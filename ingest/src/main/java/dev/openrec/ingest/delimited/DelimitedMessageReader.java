@@ -76,6 +76,11 @@ public final class DelimitedMessageReader implements ImportFileReader {
     }
 
     @Override
+    public @Nullable String userId() throws RejectionException {
+        return converter.userIdIn(CsvRow.of(layout, rows.current()));
+    }
+
+    @Override
     public String describe() {
         return layout.describe();
     }

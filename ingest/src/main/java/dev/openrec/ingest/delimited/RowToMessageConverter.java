@@ -30,6 +30,7 @@ import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Converts a row to a message with an envelope, as a service would send it to Kafka. */
 public final class RowToMessageConverter {
@@ -131,6 +132,19 @@ public final class RowToMessageConverter {
         Message message = Message.parse(line, type);
         warnAboutSuspiciousValues(envelope);
         return new ImportFileReader.ValidRecord(message, line, rowHash);
+    }
+
+    /** Returns the id of the row's user as {@link #convert} would store it, or null if the row has none. */
+    public @Nullable String userIdIn(Row row) throws RejectionException {
+        String field = type == EntityType.USER ? "id" : "userId";
+        EntityBuilder entity = new EntityBuilder(type, options.ids(), options.times(), now, warning -> {});
+        for (Map.Entry<ImportableField, Integer> column : columns.entrySet()) {
+            String cell = column.getKey().name().equals(field) ? row.cell(column.getKey(), column.getValue()) : "";
+            if (!cell.isBlank()) {
+                entity.set(column.getKey(), cell);
+            }
+        }
+        return entity.data().path(field).textValue();
     }
 
     private void warnAboutSuspiciousValues(MessageEnvelope message) {

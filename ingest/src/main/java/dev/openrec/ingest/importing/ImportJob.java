@@ -35,6 +35,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.commons.io.function.IOConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Imports files into history. All records are validated and staged before the first file is committed. History files
@@ -165,8 +166,8 @@ public record ImportJob(ImportRequest request, InputStream standardInput, Instan
                         accepted.accept(index, raw.number(), valid);
                     }
                 } catch (RejectionException why) {
-                    RejectedRecord record =
-                            RejectedRecord.of(file.toString(), raw, why, request.entity(), reader.header());
+                    RejectedRecord record = RejectedRecord.of(
+                            file.toString(), raw, why, request.entity(), reader.header(), userOf(reader));
                     statistics.rejected(record, file.format().unit());
                     if (record.erasedAtMillis(erasedIds) == ErasedUsers.NOT_ERASED) {
                         rejected.accept(record);
@@ -185,7 +186,17 @@ public record ImportJob(ImportRequest request, InputStream standardInput, Instan
         return read;
     }
 
-    /** Counts the current record's messages, and returns those that are not excluded. If one of them is invalid, the whole record is rejected. */
+    /** Returns null if the current record is too broken to tell whose it is. */
+    private static @Nullable String userOf(ImportFileReader reader) {
+        try {
+            return reader.userId();
+        } catch (RejectionException unreadable) {
+            return null;
+        }
+    }
+
+    /**
+     * Counts the current record's messages, and returns those that are not excluded. If one of them is invalid, the whole record is rejected. */
     private List<ValidRecord> validate(ImportFileReader reader, Exclusions exclusions, ImportStatistics statistics)
             throws RejectionException {
         List<ValidRecord> all = reader.validate();

@@ -41,4 +41,9 @@ public interface ImportFileReader {
     default @Nullable String header() {
         return null;
     }
+
+    /** Returns the user in the current row, even if the row is invalid. Returns null if it has none, or is not a row. */
+    default @Nullable String userId() throws RejectionException {
+        return null;
+    }
 }

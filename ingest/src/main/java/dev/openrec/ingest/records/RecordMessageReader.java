@@ -75,6 +75,11 @@ public final class RecordMessageReader implements ImportFileReader {
     }
 
     @Override
+    public @Nullable String userId() throws RejectionException {
+        return converter.userIdIn(new RecordRow(records.current()));
+    }
+
+    @Override
     public String describe() {
         return records.describe() + "; " + ColumnMapping.describe(match.columns(), columns.names());
     }

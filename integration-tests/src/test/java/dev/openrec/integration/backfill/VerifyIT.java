@@ -45,6 +45,7 @@ import org.junit.jupiter.api.Test;
 class VerifyIT extends RedisTestBase {
     @Test
     void aFlushedRedisHasEveryKeyMissingUntilItIsRepaired() throws IOException {
+        redis.configResetStat();
         sandbox.addRandomHistory(1, DAY + "a");
         sandbox.run("rebuild").succeeded();
         sandbox.clock += 1;

@@ -106,9 +106,7 @@ class ErasureStreamIT extends StreamTestBase {
         fixture.catchUpOn(engine).succeeded();
         assertServesOnlyTheOthers();
         assertThat(fixture.run("erase --check").foundFaults().out()).contains("Lines in history");
-        fixture.sandbox.environment.remove("OPENREC_RECALL_ENABLED");
-        FileUtils.deleteDirectory(fixture.sandbox.data.resolve("recall").toFile());
-        FileUtils.deleteDirectory(fixture.sandbox.data.resolve("daily").toFile());
+
         assertThat(fixture.run("erase --yes").succeeded().out())
                 .contains("The stream's state is from before the erasure");
         assertMarkerIsNowhere();
@@ -137,6 +135,34 @@ class ErasureStreamIT extends StreamTestBase {
         assertThat(fixture.clickCount()).isEqualTo(1);
         assertThat(fixture.redis.client().zrange("event:{u}:home:click", 0, -1)).containsExactly("j");
         assertThat(fixture.redis.client().get("user:{u}")).contains("new");
+        fixture.run("erase --check").succeeded();
+        fixture.assertVerifyIsClean();
+    }
+
+    @Test
+    void whatAKilledStreamHasPublishedBeyondHistoryIsErasedToo() throws Exception {
+        fixture.send("event", fixture.clicks(0, 1));
+        fixture.catchUp().succeeded();
+        CommandProcess stream = fixture.start("--set", "stream.checkpoint.ms=600000");
+        fixture.send("event", fixture.clicks(1, 2));
+        stream.await(() -> fixture.clickCount() == 2);
+        fixture.send(
+                "event",
+                marked("a", "item-" + MARKER, "click", fixture.now),
+                TestMessages.event("other", "ann", "tent", "click", fixture.now));
+        stream.await(() ->
+                fixture.eventCount("session:{session-" + MARKER + "}") == 1 && fixture.eventCount("user:{ann}") == 1);
+        stream.kill();
+        assertThat(fixture.history("event")).noneMatch(line -> line.contains(MARKER));
+
+        fixture.sandbox.input = USER.getBytes(UTF_8);
+        assertThat(fixture.run("erase --yes --users -").succeeded().out())
+                .contains("Start the stream")
+                .doesNotContain(MARKER);
+        fixture.catchUp().succeeded();
+
+        assertThat(inRedis()).isEmpty();
+        assertThat(fixture.eventCount("user:{ann}")).isOne();
         fixture.run("erase --check").succeeded();
         fixture.assertVerifyIsClean();
     }
@@ -244,6 +270,7 @@ class ErasureStreamIT extends StreamTestBase {
                                     case "zset" -> redis.zrange(key, 0, -1);
                                     case "list" -> redis.lrange(key, 0, -1);
                                     case "hash" -> redis.hgetAll(key);
+                                    case "set" -> redis.smembers(key);
                                     default -> "";
                                 })
                         .contains(MARKER))

@@ -26,10 +26,12 @@ record KilledRun(String files, Path copy, Map<String, byte[]> dumps) {
                         sandbox.data,
                         changing -> {
                             String files = sandbox.files("").stream()
-                                    .map(file -> sandbox.data.relativize(file) + " "
-                                            + file.toFile().length())
-                                    .filter(file -> !file.startsWith("_work") && !file.startsWith("feature-tables"))
-                                    .collect(Collectors.joining("\n"));
+                                            .map(file -> sandbox.data.relativize(file) + " "
+                                                    + file.toFile().length())
+                                            .filter(file ->
+                                                    !file.startsWith("_work") && !file.startsWith("feature-tables"))
+                                            .collect(Collectors.joining("\n"))
+                                    + "\nRedis has " + redis.dbSize() + " keys";
                             if (!kills.containsKey(files)) {
                                 Path copy = sandbox.folder.resolve("killed-" + kills.size());
                                 FileUtils.copyDirectory(

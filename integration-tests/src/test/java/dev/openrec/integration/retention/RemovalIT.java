@@ -29,6 +29,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -88,6 +89,11 @@ class RemovalIT extends RedisTestBase {
     void aKillAtAnyStepLosesNothingAndASecondRunFinishes(String command) throws Exception {
         boolean expires = command.equals(EXPIRE);
         addDays();
+        sandbox.addHistory(
+                "user/dt=1970-01-01/a",
+                List.of(
+                        TestMessages.insert("user", CUT_OFF * 1000 - 2, "{'id':'gone','name':'old-name'}"),
+                        TestMessages.insert("user", CUT_OFF * 1000 - 1, "{'id':'gone','name':'current'}")));
         sandbox.run("history compact").succeeded();
         sandbox.run("rebuild").succeeded();
         Map<String, String> before = liveEvents();
@@ -118,6 +124,7 @@ class RemovalIT extends RedisTestBase {
                     .isEmpty();
             assertThat(sandbox.generations()).hasSize(1);
             new StoredGenerations(sandbox).assertOnlyFilesInUseExist(List.of());
+            assertThat(sandbox.history("user")).as(kill.files()).hasSize(expires ? 1 : 0);
         }
     }
 
@@ -190,6 +197,50 @@ class RemovalIT extends RedisTestBase {
         addDays();
 
         sandbox.run("rebuild --set", setting).failed(2, cause);
+    }
+
+    @Test
+    void aShortIdRemovesOnlyItsOwnRejectedRows() throws Exception {
+        String rows = "user,item,time,value\n7,i,2026-09-20,1\n555,i,soon,1\n1.0,i,soon,5\n";
+        sandbox.importing(rows, "--max-rejected 5").succeeded();
+
+        erase("1");
+        sandbox.importing("user,item,time,value\n8,j,2026-09-20,1\n777,j,soon,1\n1,j,soon,5\n", "--max-rejected 5")
+                .succeeded();
+
+        assertThat(sandbox.records("rejected"))
+                .extracting(rejected -> rejected.path("record").asText())
+                .containsExactlyInAnyOrder("555,i,soon,1", "777,j,soon,1");
+    }
+
+    @Test
+    void aRemovalDoesNotHideThatTheDataFolderWasRestoredFromABackup() throws Exception {
+        addDays();
+        sandbox.run("rebuild").succeeded();
+        Path backup = sandbox.folder.resolve("backup");
+        FileUtils.copyDirectory(sandbox.data.toFile(), backup.toFile());
+        sandbox.importing(TestMessages.event("later", "ann", "i", "click", NOW), "")
+                .succeeded();
+        sandbox.run("rebuild").succeeded();
+        FileUtils.deleteDirectory(sandbox.data.toFile());
+        FileUtils.copyDirectory(backup.toFile(), sandbox.data.toFile());
+        sandbox.input = "gone".getBytes(UTF_8);
+
+        sandbox.run("erase --users - --yes").failed(1, "restoring a backup");
+        sandbox.run(EXPIRE).failed(1, "restoring a backup");
+
+        assertThat(sandbox.files("removals")).isEmpty();
+        sandbox.run(EXPIRE + " --accept-loss").succeeded();
+    }
+
+    @Test
+    void aLostListOfErasedUsersStopsAnImport() throws Exception {
+        addDays();
+        erase("gone");
+        FileUtils.deleteDirectory(sandbox.data.resolve("removals").toFile());
+
+        sandbox.importing(TestMessages.event("e", "gone", "i", "click", NOW), "")
+                .failed(1, "current.json is gone");
     }
 
     @Test

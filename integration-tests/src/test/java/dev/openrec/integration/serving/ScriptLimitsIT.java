@@ -11,6 +11,7 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.RejectionException;
+import dev.openrec.core.retention.ErasedUsers;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisKeyKind;
@@ -22,6 +23,7 @@ import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.recall.model.ScoredItem;
 import dev.openrec.recall.store.RedisRecallSetWriter;
 import dev.openrec.serving.dataprocessor.LegacyDataProcessorDetector;
+import dev.openrec.serving.redis.ErasedUserKeys;
 import dev.openrec.serving.redis.GuardedStreamRedisStore;
 import dev.openrec.serving.redis.RedisCommitMarker;
 import dev.openrec.serving.redis.RedisOwnerRecord;
@@ -113,6 +115,8 @@ class ScriptLimitsIT {
                         new RedisWrite.OfSnapshot(
                                 new EntityRef(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8), new byte[0], false),
                         outcome -> {});
+                writer.write(
+                        new RedisWrite.OfExpiredSnapshot(new EntityRef(EntityKind.SESSION, "s"), 5), outcome -> {});
                 writer.deleteIfNotSortedSet("event:{u}:home:buy");
                 writer.prune(RedisKeyKind.EVENT_SETS, "event:{u}:home:click", outcome -> {});
                 writer.pruneNewItem(NEW, "unknown", outcome -> {});
@@ -130,6 +134,8 @@ class ScriptLimitsIT {
                 restoring.flush();
             }
             new LegacyDataProcessorDetector(address, FENCE).detect();
+            new ErasedUserKeys(address, ErasedUsers.keyedWith(new byte[1]).withUsers(scenes, Instant.EPOCH))
+                    .deleteOnce();
             for (List<String> built : List.of(scenes, List.<String>of())) {
                 try (RedisRecallSetWriter recallWriter = new RedisRecallSetWriter(address)) {
                     built.forEach(
@@ -154,6 +160,7 @@ class ScriptLimitsIT {
         assertThat(server.sortedSet(NEW)).containsOnlyKeys("theirs", "i" + (MANY - 1), "i" + (MANY - 2));
         assertThat(server.keys("openrec:recs:*")).containsExactly("openrec:recs:{u}:home");
         assertThat(server.keys("hot:*")).isEmpty();
+        assertThat(server.keys("feature:user:{s*")).isEmpty();
     }
 
     @Test

@@ -143,7 +143,8 @@ class StreamRecoveryIT extends StreamTestBase {
     void aChangeOfFormatOrOfSettingsIsRecomputed() throws Exception {
         fixture.sendRandom(1);
         fixture.catchUp("--set", "redis.new.max-items=1").succeeded();
-        assertThat(fixture.catchUp().succeeded().err()).contains("redis.new.max-items has changed");
+        assertThat(fixture.catchUp().succeeded().err())
+                .contains("redis.new.max-items or a retention period has changed");
         fixture.assertServesItsHistory();
 
         try (RocksDbStore state = RocksDbStore.open(fixture.state(), SILENT)) {

@@ -92,11 +92,11 @@ public record ErasureCheck(RemovalRequest request, Set<String> users) {
                 addIfAny(
                         pending,
                         new ErasedUserKeys(redis.redis(), erased).count(user -> !remaining.namesUser(user)),
-                        "Keys of users in Redis",
-                        ERASE_AGAIN);
+                        "Keys of erased users in Redis",
+                        " Erase those users again, which also removes what they have done since.");
                 addIfAny(
                         pending,
-                        new RefreshAfterRemoval(redis, Long.MAX_VALUE).countUnnamedSnapshots(run, tables),
+                        new RefreshAfterRemoval(redis, Long.MAX_VALUE, 0).countUnnamedSnapshots(run, tables),
                         "Snapshots in Redis that no event names any more",
                         RUN_AGAIN);
             }

@@ -162,11 +162,8 @@ final class HistoryRemoval {
             GenerationTables tables =
                     updated(unmerged, after.scanPlan().slices(), after, TableOutput.temporary(run.workspace()));
             RedisAuditRequest redis = request.redis();
-            long unnamedBefore = filter instanceof RemovalFilter.Erasure
-                    ? Long.MAX_VALUE
-                    : filter.exclusions().cutOff();
             RefreshAfterRemoval.Result refreshed =
-                    redis == null ? null : new RefreshAfterRemoval(redis, unnamedBefore).run(after, tables, before);
+                    redis == null ? null : refreshOf(redis, filter, committed).run(after, tables, before);
             try (RemainingData remaining = new RemainingData(after, tables)) {
                 refreshHBase.accept(remaining);
             }
@@ -176,6 +173,18 @@ final class HistoryRemoval {
             // The job must not start again by itself, since its listing of history is out of date.
             throw new OpenrecException(damage.getMessage() + " Run the command again.");
         }
+    }
+
+    /** A killed stream may have published an erased user's sessions from events that never reached history. Its next start drops those events, and publishes the other users' sessions again. */
+    private RefreshAfterRemoval refreshOf(RedisAuditRequest redis, RemovalFilter filter, Committed committed)
+            throws IOException {
+        return filter instanceof RemovalFilter.Erasure
+                ? new RefreshAfterRemoval(
+                        redis,
+                        Long.MAX_VALUE,
+                        stream.revisionAfterStoppedStream(
+                                committed.history.exclusions().version()))
+                : new RefreshAfterRemoval(redis, filter.exclusions().cutOff(), 0);
     }
 
     /** Returns how many files it has rewritten. */

@@ -68,7 +68,14 @@ public record RemovalRequest(
         check(progress);
         try (JobWorkspace importLease =
                 source.dryRun() ? null : JobWorkspace.openWhenFree(data(), JobWorkspace.JobKind.IMPORT, progress)) {
-            return BatchJobContext.run(name, source, clock, progress, job);
+            return BatchJobContext.run(name, source, clock, progress, run -> {
+                if (redis != null) {
+                    // A removal makes history smaller on purpose, after which a restored backup can no longer be
+                    // noticed.
+                    source.redisPass(redis.redis(), redis.takeover(), progress).checkNotRolledBack(run.input());
+                }
+                return job.run(run);
+            });
         } catch (IOException e) {
             throw OpenrecException.because("Cannot write to " + data().root(), e);
         }

@@ -35,6 +35,12 @@ record StreamRestartWaiter(DataFolder data, boolean wasRunning, ProgressListener
                 .isPresent();
     }
 
+    /** Returns a revision that is above those of a stopped stream whose state is older than this version, and below those of its next run. Returns 0 if there is no such stream. */
+    long revisionAfterStoppedStream(long version) throws IOException {
+        long now = System.currentTimeMillis();
+        return hasOlderState(data, version) && !isRunning(data) ? now : 0;
+    }
+
     /**
      * Returns once the durable watermark covers everything that the stream wrote from its old state. It also returns if no stream runs, or if the stream does not get that far.
      */
@@ -46,7 +52,9 @@ record StreamRestartWaiter(DataFolder data, boolean wasRunning, ProgressListener
         for (int polls = 0; ; polls++) {
             if (isRunning(data)) {
                 lastSeen = Instant.now();
-            } else if (Instant.now().isAfter(lastSeen.plus(MAX_RESTART))) {
+            } else if (JobWorkspace.streamLeaseIn(data).isPresent()
+                    || Instant.now().isAfter(lastSeen.plus(MAX_RESTART))) {
+                // A lease that has expired without being given up belongs to a stream that was killed.
                 return;
             }
             Optional<Instant> watermark = data.durableWatermark();

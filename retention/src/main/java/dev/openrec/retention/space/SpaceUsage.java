@@ -44,6 +44,7 @@ public record SpaceUsage(
         Map<String, Long> dataFolder, Map<String, Long> redis, boolean redisIsSampled, List<Saving> savings) {
     private static final Duration SUGGESTED_FOR_SNAPSHOTS = Duration.ofDays(30);
     private static final Duration SUGGESTED_FOR_SETS = Duration.ofDays(90);
+    private static final Duration SUGGESTED_FOR_DISLIKES = Duration.ofDays(365);
     private static final Duration SUGGESTED_FOR_REJECTED = Duration.ofDays(30);
 
     /** What a period would free now. */
@@ -116,7 +117,7 @@ public record SpaceUsage(
         return new Retention(
                 snapshots,
                 requireNonNullElse(retention.eventSets(), SUGGESTED_FOR_SETS),
-                requireNonNullElse(retention.dislikes(), SUGGESTED_FOR_SETS),
+                requireNonNullElse(retention.dislikes(), SUGGESTED_FOR_DISLIKES),
                 requireNonNullElse(retention.rejected(), SUGGESTED_FOR_REJECTED));
     }
 

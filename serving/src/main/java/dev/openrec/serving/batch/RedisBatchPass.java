@@ -68,16 +68,20 @@ public record RedisBatchPass(
         }
     }
 
+    /** Fails if the pass would lower Redis's values because the data folder has been restored from a backup. */
+    public void checkNotRolledBack(BatchHistoryAndFence input) {
+        if (writes && lossPolicyFor(input) != HistoryLossPolicy.ACCEPT) {
+            ownership.rollbackGuard().check(input.size());
+        }
+    }
+
     /**
      * Runs a pass over the served keys. Call this after listing history. {@code pass} receives the fence, adjusted if
      * data-processor may be writing too.
      */
     public <T> T run(BatchHistoryAndFence input, Function<RedisRevisionFence, T> pass) {
         HistoryRollbackGuard rollbackGuard = ownership.rollbackGuard();
-        HistoryLossPolicy policy = takeover.adopt() ? HistoryLossPolicy.ACCEPT : input.lossPolicy();
-        if (writes && policy != HistoryLossPolicy.ACCEPT) {
-            rollbackGuard.check(input.size());
-        }
+        checkNotRolledBack(input);
         return runWithoutFence(() -> {
             if (writes) {
                 ownership.announceBatchJob();
@@ -87,7 +91,7 @@ public record RedisBatchPass(
                     takeover.dataProcessorStopped() ? detector.confirmStopped() : detector.detect();
             if (writes) {
                 detector.remember(dataProcessor);
-                rollbackGuard.recordImports(input.files(), policy);
+                rollbackGuard.recordImports(input.files(), lossPolicyFor(input));
                 rollbackGuard.recordSize(input.size());
                 redis().call(new RedisDefinitionsPublisher(input.catalog())::publish);
                 new ErasedUserKeys(redis(), input.erased()).deleteOnce();
@@ -141,6 +145,10 @@ public record RedisBatchPass(
             }
             awaitMaster();
         }
+    }
+
+    private HistoryLossPolicy lossPolicyFor(BatchHistoryAndFence input) {
+        return takeover.adopt() ? HistoryLossPolicy.ACCEPT : input.lossPolicy();
     }
 
     private <T> T runOnce(RedisConnection connection, RedisRestartDetector restartDetector, Supplier<T> pass) {
