@@ -60,7 +60,9 @@ final class Bench {
                 new RecallBenchmark(setup, table, small, large).run();
             }
             if (groups.contains("retention")) {
-                new RetentionBenchmark(setup, table).run(large);
+                RetentionBenchmark retention = new RetentionBenchmark(setup, table);
+                retention.run(BenchmarkPopulation.WIDE, large, 10_000);
+                retention.run(BenchmarkPopulation.PLAIN, large, 1000);
             }
             if (groups.contains("read")) {
                 new ReadBenchmark(setup, table).run(small, large);

@@ -1,5 +1,7 @@
 package dev.openrec.bench;
 
+import static dev.openrec.bench.BenchmarkResultTable.text;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.openrec.core.serving.RedisKeys;
 import java.io.IOException;
@@ -7,25 +9,26 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Random;
 import java.util.stream.Collectors;
 
 /** Benchmarks an expiry and an erasure against a full rebuild. Every run is timed as a whole process, and writes to Redis. */
 record RetentionBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table) {
     private static final int DAYS = 90;
-    private static final int ERASED_USERS = 1000;
 
-    void run(int size) throws IOException, InterruptedException {
+    /** Times an expiry of one day, and erasures of many users and of one. */
+    void run(BenchmarkPopulation population, int size, int manyUsers) throws IOException, InterruptedException {
         Path data = setup.freshData();
-        BenchmarkWorkload.ofNinetyDays(size, 0).writeHistory(data.resolve("hive"), 0, size);
+        BenchmarkWorkload.upToNow(population, size, DAYS).writeHistory(data.resolve("hive"), 0, size);
+        String workload = text("%s, %,d", population.name().toLowerCase(Locale.ROOT), size);
         double full = timed(data, "rebuild", "--full").seconds();
-
         // The workload's first day is a partial one, so the timed run is the second, which removes a whole day.
         timed(data, "history", "expire", "--yes", "--older-than", (DAYS - 1) + "d");
         BenchmarkProcess.Result expiry =
                 timed(data, "history", "expire", "--yes", "--json", "--older-than", (DAYS - 2) + "d");
         table.addTimes(
-                BenchmarkResultTable.text("`history expire` of one day (%,d events), %,d", eventsIn(expiry), size),
+                text("`history expire` of one day (%,d events), %s", eventsIn(expiry), workload),
                 expiry.seconds(),
                 "`rebuild --full`",
                 full,
@@ -37,22 +40,17 @@ record RetentionBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table
                 .sorted()
                 .collect(Collectors.toList());
         Collections.shuffle(users, new Random(1));
-        addErasure(users.subList(0, ERASED_USERS), data, size, full);
-        addErasure(users.subList(ERASED_USERS, ERASED_USERS + 1), data, size, full);
+        BenchmarkProcess.Result many = erase(users.subList(0, manyUsers), data);
+        BenchmarkProcess.Result one = erase(users.subList(manyUsers, manyUsers + 1), data);
+        String row = text("`erase` of %,d users (%,d events), %s", manyUsers, eventsIn(many), workload);
+        table.addTimes(row, many.seconds(), "`rebuild --full`", full, 1);
+        table.addTimes(row, many.seconds(), "One user", one.seconds(), 1.5);
         setup.verify(data);
     }
 
-    private void addErasure(List<String> users, Path data, int size, double full)
-            throws IOException, InterruptedException {
+    private BenchmarkProcess.Result erase(List<String> users, Path data) throws IOException, InterruptedException {
         Path file = Files.write(setup.work().resolve("users.txt"), users);
-        BenchmarkProcess.Result erasure = timed(data, "erase", "--yes", "--json", "--users", file.toString());
-        table.addTimes(
-                BenchmarkResultTable.text(
-                        "`erase`, %,d of the users (%,d events), %,d", users.size(), eventsIn(erasure), size),
-                erasure.seconds(),
-                "`rebuild --full`",
-                full,
-                1);
+        return timed(data, "erase", "--yes", "--json", "--users", file.toString());
     }
 
     private static long eventsIn(BenchmarkProcess.Result run) throws IOException {
