@@ -1,51 +1,89 @@
 package dev.openrec.backfill.audit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.openrec.backfill.audit.AuditTaskConfig.Action;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.retention.Exclusions;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.core.snapshot.ParsedRedisSnapshot;
 import dev.openrec.core.snapshot.StoredSnapshotHead;
+import dev.openrec.history.build.GenerationTablesRemover;
 import dev.openrec.history.tables.GenerationTables;
 import dev.openrec.history.tables.OwnerSelection;
 import dev.openrec.rebuild.BatchJobContext;
 import dev.openrec.rebuild.recompute.OrphanRedisKeyFinder;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
+import dev.openrec.rebuild.spark.PartitionTask;
 import dev.openrec.serving.batch.RedisBatchPass;
 import dev.openrec.serving.redis.EventSetTrimmer;
+import dev.openrec.serving.redis.RedisJsonKey;
 import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.WriteOutcome;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Brings Redis in line with a history from which events have been removed. It compares Redis with what is left, and needs
- * no list of what has gone, so it also completes the work of a run that was killed.
+ * Brings Redis in line with a history from which events have been removed. If Redis has missed an earlier removal, as after a kill, it compares all of Redis with what is left, which needs no list of what has gone.
  *
  * @param unnamedBefore a snapshot that no event names is deleted if openrec wrote it, and its last event is before this
  *     epoch second
  * @param unnamedUpToRevision up to this revision, such a snapshot is deleted even if it is newer than history
  */
 public record RefreshAfterRemoval(RedisAuditRequest request, long unnamedBefore, long unnamedUpToRevision) {
+    private static final int FORMAT = 1;
+    private static final RedisJsonKey<Refreshed> REFRESHED =
+            new RedisJsonKey<>("openrec:removals", Refreshed.class, FORMAT);
+
     /** A snapshot is not written again for its age alone. */
     private static final Duration ANY_AGE = ChronoUnit.MILLENNIA.getDuration();
 
     /** Counts what has changed in Redis. */
     public record Result(long snapshotsWritten, long snapshotsDeleted, long membersRemoved) {}
 
-    /** {@code before} are the tables as they were before the removal. */
-    public Result run(BatchJobContext run, GenerationTables tables, GenerationTables before) throws IOException {
-        long cutOff = run.scanPlan().history().exclusions().cutOff();
-        SnapshotRefreshJob refresh =
-                new SnapshotRefreshJob(request, ANY_AGE, new SnapshotRefreshJob.Scope(Set.of(), null));
+    /** All that a removal changes in a Redis that is in line with the exclusions of {@code versionBefore}. */
+    public record Changes(long versionBefore, GenerationTablesRemover.NamedByEvents named) {}
+
+    /** Redis is in line with the exclusions of this version. */
+    record Refreshed(int format, long version) {}
+
+    /**
+     * Refreshes only the changed keys if it can, and otherwise all of them.
+     *
+     * @param before the tables as they were before the removal
+     * @param changes null if they are not known
+     */
+    public Result run(BatchJobContext run, GenerationTables tables, GenerationTables before, @Nullable Changes changes)
+            throws IOException {
+        Exclusions exclusions = run.scanPlan().history().exclusions();
         return run.runRedisPass(pass(run.progress()), fence -> {
-            long trimmed = cutOff == 0 ? 0 : EventSetTrimmer.trimAllBefore(cutOff, request.redis());
-            long deleted = unnamedSnapshots(run, tables, fence.raisedTo(unnamedUpToRevision), Action.PRUNE);
-            AuditFindings refreshed = refresh.refresh(run, tables, before, fence);
+            boolean lacksOnlyChanges = changes != null
+                    && request.redis()
+                            .call(REFRESHED::get)
+                            .equals(Optional.of(new Refreshed(FORMAT, changes.versionBefore)));
+            GenerationTablesRemover.NamedByEvents named = lacksOnlyChanges ? requireNonNull(changes).named : null;
+            long trimmed = trimSets(exclusions.cutOff(), named);
+            RedisRevisionFence pruning = fence.raisedTo(unnamedUpToRevision);
+            long deleted = named == null
+                    ? unnamedSnapshots(run, tables, pruning, Action.PRUNE)
+                    : deleteUnnamedAmong(named.entities(), run, tables, pruning);
+            Set<String> ids = named == null
+                    ? null
+                    : named.entities().stream().map(EntityRef::id).collect(Collectors.toSet());
+            AuditFindings refreshed = new SnapshotRefreshJob(
+                            request, ANY_AGE, new SnapshotRefreshJob.Scope(Set.of(), ids))
+                    .refresh(run, tables, before, fence);
+            request.redis().call(jedis -> REFRESHED.set(jedis, new Refreshed(FORMAT, exclusions.version())));
             return new Result(
                     refreshed.repairable(RedisKeyKind.SNAPSHOTS),
                     deleted + refreshed.of(AuditFindings.Counter.EXPIRED_SNAPSHOTS),
@@ -60,6 +98,31 @@ public record RefreshAfterRemoval(RedisAuditRequest request, long unnamedBefore,
 
     private RedisBatchPass pass(ProgressListener progress) {
         return request.source().redisPass(request.redis(), request.takeover(), progress);
+    }
+
+    private long trimSets(long cutOff, GenerationTablesRemover.@Nullable NamedByEvents named) {
+        if (named != null) {
+            return EventSetTrimmer.trimBefore(cutOff, named.eventSets(), request.redis());
+        }
+        return cutOff == 0 ? 0 : EventSetTrimmer.trimAllBefore(cutOff, request.redis());
+    }
+
+    private long deleteUnnamedAmong(
+            Set<EntityRef> entities, BatchJobContext run, GenerationTables tables, RedisRevisionFence fence) {
+        RecomputedServingData keys = request.expectedKeys(run, tables);
+        PartitionTask<String, AuditFindings> prune = request.taskConfig(run, keys, fence, Set.of(Action.PRUNE), null)
+                .task(new UnnamedSnapshotCheck(unnamedBefore));
+        Map<Integer, List<EntityRef>> byBucket = entities.stream()
+                .collect(Collectors.groupingBy(entity -> tables.bucketOf(entity).number()));
+        AuditFindings all = new AuditFindings();
+        all.addAll(keys.eachBucket(
+                "Deleting snapshots",
+                (bucket, scratch) ->
+                        prune.run(byBucket.getOrDefault(bucket.bucket().number(), List.of()).stream()
+                                .filter(entity -> !bucket.events().of(entity).hasNext())
+                                .map(RedisKeys::snapshot)
+                                .iterator())));
+        return all.of(AuditFindings.Counter.PRUNABLE_KEYS);
     }
 
     private long unnamedSnapshots(

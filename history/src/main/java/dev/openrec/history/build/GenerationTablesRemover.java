@@ -1,12 +1,16 @@
 package dev.openrec.history.build;
 
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.history.removal.RemovalFilter;
 import dev.openrec.history.sorted.SortedTableEditor;
+import dev.openrec.history.tables.EntityEventTable;
 import dev.openrec.history.tables.GenerationBucket;
 import dev.openrec.history.tables.GenerationTables;
 import dev.openrec.history.tables.LedgerCounts;
 import dev.openrec.history.task.ShuffleFile;
+import dev.openrec.history.task.ShuffleReader;
 import dev.openrec.history.task.ShuffleWriter;
 import dev.openrec.history.task.TaskRunner;
 import java.io.File;
@@ -14,7 +18,9 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Removes mutations from a generation's tables, so that the tables are those of a history that never had them. The removal
@@ -39,6 +45,13 @@ public record GenerationTablesRemover(TaskRunner runner, TableOutput output, Cat
             BitSet sources,
             List<ShuffleFile> eventRemovals) {}
 
+    /** The entities and the keys of the event sets that the removed events name. */
+    public record NamedByEvents(Set<EntityRef> entities, Set<String> eventSets) implements Serializable {
+        private static NamedByEvents none() {
+            return new NamedByEvents(new HashSet<>(), new HashSet<>());
+        }
+    }
+
     private record Removed(
             List<GenerationBucket> buckets, LedgerCounts change, BitSet sources, ShuffleFile eventRemovals)
             implements Serializable {}
@@ -62,6 +75,20 @@ public record GenerationTablesRemover(TaskRunner runner, TableOutput output, Cat
                 -change.users(),
                 sources,
                 tasks.stream().map(Removed::eventRemovals).toList());
+    }
+
+    /** Gathers the result in this process's memory. */
+    public NamedByEvents namedBy(LedgerRemoval removal) {
+        List<ShuffleFile> files = removal.eventRemovals;
+        NamedByEvents all = NamedByEvents.none();
+        for (NamedByEvents some : runner.run(
+                "Listing the affected keys",
+                ShuffleFile.bucketsIn(files).stream().boxed().toList(),
+                (bucket, scratch) -> namedIn(files, bucket, scratch))) {
+            all.entities.addAll(some.entities);
+            all.eventSets.addAll(some.eventSets);
+        }
+        return all;
     }
 
     /** The second step. The tables' state must suit the catalog. */
@@ -109,6 +136,20 @@ public record GenerationTablesRemover(TaskRunner runner, TableOutput output, Cat
                         out.mergedFrom(minShare, bucket.events(), "events", bucket.number()),
                         out.mergedFrom(minShare, bucket.state(), "state", bucket.number()),
                         bucket.statistics())));
+    }
+
+    private static NamedByEvents namedIn(List<ShuffleFile> files, int bucket, File scratch) throws IOException {
+        NamedByEvents named = NamedByEvents.none();
+        try (ShuffleReader in = new ShuffleReader(scratch)) {
+            in.read(files, bucket).forEachRemaining(entry -> {
+                EntityEventTable.EntityEvent removed = EntityEventTable.EntityEvent.read(entry);
+                named.entities.add(removed.entity());
+                if (removed.entity().kind().equals(EntityKind.USER)) {
+                    removed.members().forEach(member -> named.eventSets.add(member.key()));
+                }
+            });
+        }
+        return named;
     }
 
     private static Removed removeFrom(

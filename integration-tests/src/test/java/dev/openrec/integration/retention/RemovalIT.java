@@ -243,6 +243,32 @@ class RemovalIT extends RedisTestBase {
                 .failed(1, "current.json is gone");
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3})
+    void laterExpiriesRefreshOnlyTheChangedKeysUnlessRedisHasMissedOne(int seed) throws Exception {
+        RandomMessages messages = new RandomMessages(seed, NOW - 60, "");
+        sandbox.addHistory("event/dt=2026-09-10/a", messages.shuffledWithRepeats(messages.events(300)));
+        sandbox.run("rebuild").succeeded();
+        String expire = "history expire --yes --allow-most --older-than";
+        sandbox.run(expire, "900d").succeeded();
+
+        for (String age : List.of("30d", "10d", "3d")) {
+            redis.configResetStat();
+            assertThat(sandbox.run(expire, age, "--json").json().path("events").asInt())
+                    .as(age)
+                    .isPositive();
+
+            // The one scan looks for snapshots of data-processor.
+            assertThat(redis.info("commandstats")).contains("cmdstat_scan:calls=1,");
+            assertIsConsistent(age, true);
+        }
+        String url = sandbox.environment.remove("OPENREC_REDIS");
+        sandbox.run(expire, "1d").succeeded();
+        sandbox.run(expire, "1d", "--redis", url).succeeded();
+        sandbox.environment.put("OPENREC_REDIS", url);
+        assertIsConsistent("after an expiry without Redis", true);
+    }
+
     @Test
     void theOnlyUserCanBeErased() throws Exception {
         addEvents("a", TestMessages.event("e1", "gone", "i", "click", NOW));

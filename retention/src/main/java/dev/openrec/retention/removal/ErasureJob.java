@@ -155,7 +155,7 @@ public record ErasureJob(RemovalRequest request, Set<String> users, RecallBuildP
         }
         // From here on, what the users do counts as new.
         RemovalFilter recorded = new RemovalFilter.Erasure(filter.exclusions(), Set.of());
-        return removal.finish(committed, unmerged, recorded, lines, clock, refreshHBase)
+        return removal.finish(committed, unmerged, recorded, lines, /* changes= */ null, clock, refreshHBase)
                 .redis();
     }
 

@@ -48,6 +48,9 @@ import org.jspecify.annotations.Nullable;
  * @param allowsMost whether the cut-off may remove over half of the live events
  */
 public record ExpiryJob(RemovalRequest request, Duration olderThan, boolean allowsMost) {
+    /** The keys that more lines name might not fit in memory, so all of Redis is compared instead. */
+    private static final long MAX_LINES_TO_LIST_KEYS = 500_000;
+
     /**
      * What an expiry has removed, or would remove.
      *
@@ -139,6 +142,10 @@ public record ExpiryJob(RemovalRequest request, Duration olderThan, boolean allo
         if (removal.retract(conflicts)) {
             ledger = removal.remover().removeFromLedger(removal.tables(), filter);
         }
+        RefreshAfterRemoval.Changes inRedis = request.redis() == null || lines.lines() > MAX_LINES_TO_LIST_KEYS
+                ? null
+                : new RefreshAfterRemoval.Changes(
+                        current.version(), removal.remover().namedBy(ledger));
         GenerationTables unmerged = removal.remover().removeFromEntities(ledger);
         boolean changes = cutOff > current.cutOff() || lines.lines() > 0;
         Set<String> discarded = pathsWithSources(whole, removal.history());
@@ -156,8 +163,8 @@ public record ExpiryJob(RemovalRequest request, Duration olderThan, boolean allo
                             .collect(Collectors.toSet()));
         }
         AtomicLong hbaseRows = new AtomicLong();
-        HistoryRemoval.Outcome outcome =
-                removal.finish(committed, unmerged, filter, lines, clock, remaining -> hbaseRows.set(deleteRows(next)));
+        HistoryRemoval.Outcome outcome = removal.finish(
+                committed, unmerged, filter, lines, inRedis, clock, remaining -> hbaseRows.set(deleteRows(next)));
         if (!removals.current().foldersToRewrite().isEmpty()) {
             removals.replace(run.workspace(), removals.current().withFoldersRewritten());
         }

@@ -26,6 +26,7 @@ import dev.openrec.history.sorted.DamagedFileException;
 import dev.openrec.history.sorted.SortedFileFolder;
 import dev.openrec.history.tables.GenerationTables;
 import dev.openrec.rebuild.BatchJobContext;
+import dev.openrec.stream.folder.StreamStatusFiles;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -145,6 +146,7 @@ final class HistoryRemoval {
      * Takes the steps that follow the replacement of the record.
      *
      * @param unmerged the tables after the removal, whose newest files are the removal's changes
+     * @param changes null to compare all of Redis
      * @param refreshHBase receives what is left after the removal
      */
     Outcome finish(
@@ -152,6 +154,7 @@ final class HistoryRemoval {
             GenerationTables unmerged,
             RemovalFilter filter,
             RemovedLines lines,
+            RefreshAfterRemoval.@Nullable Changes changes,
             Clock clock,
             Consumer<RemainingData> refreshHBase)
             throws IOException {
@@ -162,8 +165,9 @@ final class HistoryRemoval {
             GenerationTables tables =
                     updated(unmerged, after.scanPlan().slices(), after, TableOutput.temporary(run.workspace()));
             RedisAuditRequest redis = request.redis();
-            RefreshAfterRemoval.Result refreshed =
-                    redis == null ? null : refreshOf(redis, filter, committed).run(after, tables, before);
+            RefreshAfterRemoval.Result refreshed = redis == null
+                    ? null
+                    : refreshOf(redis, filter, committed).run(after, tables, before, hasHadStream() ? null : changes);
             try (RemainingData remaining = new RemainingData(after, tables)) {
                 refreshHBase.accept(remaining);
             }
@@ -185,6 +189,11 @@ final class HistoryRemoval {
                         stream.revisionAfterStoppedStream(
                                 committed.history.exclusions().version()))
                 : new RefreshAfterRemoval(redis, filter.exclusions().cutOff(), 0);
+    }
+
+    /** A stream may have published removed events that this job has never seen. */
+    private boolean hasHadStream() {
+        return new StreamStatusFiles(request.data()).checkpoint().isPresent();
     }
 
     /** Returns how many files it has rewritten. */

@@ -7,6 +7,7 @@ import dev.openrec.client.connection.RedisAddress;
 import dev.openrec.client.connection.RedisConnection;
 import dev.openrec.core.serving.RedisKeys;
 import java.util.List;
+import java.util.Set;
 import java.util.function.ToLongFunction;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.params.ScanParams;
@@ -36,6 +37,18 @@ public final class EventSetTrimmer {
         }
     }
 
+    /** Works like {@link #trimAllBefore}, for the given sets only. */
+    public static long trimBefore(long epochSecond, Set<String> sets, RedisAddress redis) {
+        try (RedisConnection connection = RedisConnection.open(redis)) {
+            EventSetTrimmer trimmer = new EventSetTrimmer(connection);
+            for (List<byte[]> keys : RedisCommand.partition(
+                    sets.stream().map(key -> key.getBytes(UTF_8)).toList(), MIN_KEYS_PER_STEP)) {
+                trimmer.trim(keys, key -> epochSecond - 1);
+            }
+            return trimmer.removed;
+        }
+    }
+
     /** Trims the next sets, and starts again after the last. This many calls reach every set. */
     void trimSome(long callsPerPass, ToLongFunction<String> lastExpiredScore) {
         long keys = connection.call(Jedis::dbSize);
@@ -46,16 +59,19 @@ public final class EventSetTrimmer {
     private boolean trimNext(int keys, ToLongFunction<String> lastExpiredScore) {
         ScanParams sets = new ScanParams().match(RedisKeys.ANY_EVENT_SET).count(keys);
         ScanResult<byte[]> page = connection.call(jedis -> jedis.scan(cursor, sets));
-        List<Object> replies =
-                connection.call(pipelined(pipeline -> page.getResult().forEach(key -> {
-                    long lastExpired = lastExpiredScore.applyAsLong(new String(key, UTF_8));
-                    if (lastExpired >= 0) {
-                        pipeline.zremrangeByScore(key, 0, (double) lastExpired);
-                    }
-                })));
-        RedisReader.failOnRefusal(replies, connection);
-        replies.forEach(reply -> removed += reply instanceof Long members ? members : 0);
+        trim(page.getResult(), lastExpiredScore);
         cursor = page.getCursorAsBytes();
         return !page.isCompleteIteration();
+    }
+
+    private void trim(List<byte[]> keys, ToLongFunction<String> lastExpiredScore) {
+        List<Object> replies = connection.call(pipelined(pipeline -> keys.forEach(key -> {
+            long lastExpired = lastExpiredScore.applyAsLong(new String(key, UTF_8));
+            if (lastExpired >= 0) {
+                pipeline.zremrangeByScore(key, 0, (double) lastExpired);
+            }
+        })));
+        RedisReader.failOnRefusal(replies, connection);
+        replies.forEach(reply -> removed += reply instanceof Long members ? members : 0);
     }
 }
