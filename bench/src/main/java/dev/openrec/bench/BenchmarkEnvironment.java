@@ -77,4 +77,13 @@ record BenchmarkEnvironment(Path home, Path work, String kafka, Jedis redis, int
             return ended.seconds();
         }
     }
+
+    /** Runs a command to its end, and prints its time. */
+    BenchmarkProcess.Result runBatchJob(Path data, String... arguments) throws IOException, InterruptedException {
+        try (BenchmarkProcess process = openrec(BATCH_HEAP, data, arguments)) {
+            BenchmarkProcess.Result ended = process.await();
+            BenchmarkResultTable.note("%s: %.1f s", String.join(" ", arguments), ended.seconds());
+            return ended;
+        }
+    }
 }

@@ -64,16 +64,9 @@ record RebuildBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table, 
 
     private Rebuilt rebuild(Path data) throws IOException, InterruptedException {
         setup.redis().flushAll();
-        String[] arguments = {"rebuild", "--full", "--json"};
-        try (BenchmarkProcess rebuild = setup.openrec(BenchmarkEnvironment.BATCH_HEAP, data, arguments)) {
-            BenchmarkProcess.Result ended = rebuild.await();
-            BenchmarkResultTable.note("%s: %.1f s", String.join(" ", arguments), ended.seconds());
-            return new Rebuilt(
-                    ended.seconds(),
-                    new ObjectMapper()
-                            .readTree(ended.output())
-                            .at("/counts/events")
-                            .asLong());
-        }
+        BenchmarkProcess.Result ended = setup.runBatchJob(data, "rebuild", "--full", "--json");
+        return new Rebuilt(
+                ended.seconds(),
+                new ObjectMapper().readTree(ended.output()).at("/counts/events").asLong());
     }
 }

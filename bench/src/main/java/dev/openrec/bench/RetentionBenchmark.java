@@ -22,11 +22,11 @@ record RetentionBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table
         Path data = setup.freshData();
         BenchmarkWorkload.upToNow(population, size, DAYS).writeHistory(data.resolve("hive"), 0, size);
         String workload = text("%s, %,d", population.name().toLowerCase(Locale.ROOT), size);
-        double full = timed(data, "rebuild", "--full").seconds();
+        double full = setup.runBatchJob(data, "rebuild", "--full").seconds();
         // The workload's first day is a partial one, so the timed run is the second, which removes a whole day.
-        timed(data, "history", "expire", "--yes", "--older-than", (DAYS - 1) + "d");
+        setup.runBatchJob(data, "history", "expire", "--yes", "--older-than", (DAYS - 1) + "d");
         BenchmarkProcess.Result expiry =
-                timed(data, "history", "expire", "--yes", "--json", "--older-than", (DAYS - 2) + "d");
+                setup.runBatchJob(data, "history", "expire", "--yes", "--json", "--older-than", (DAYS - 2) + "d");
         table.addTimes(
                 text("`history expire` of one day (%,d events), %s", eventsIn(expiry), workload),
                 expiry.seconds(),
@@ -50,18 +50,10 @@ record RetentionBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table
 
     private BenchmarkProcess.Result erase(List<String> users, Path data) throws IOException, InterruptedException {
         Path file = Files.write(setup.work().resolve("users.txt"), users);
-        return timed(data, "erase", "--yes", "--json", "--users", file.toString());
+        return setup.runBatchJob(data, "erase", "--yes", "--json", "--users", file.toString());
     }
 
     private static long eventsIn(BenchmarkProcess.Result run) throws IOException {
         return new ObjectMapper().readTree(run.output()).path("events").asLong();
-    }
-
-    private BenchmarkProcess.Result timed(Path data, String... arguments) throws IOException, InterruptedException {
-        try (BenchmarkProcess process = setup.openrec(BenchmarkEnvironment.BATCH_HEAP, data, arguments)) {
-            BenchmarkProcess.Result ended = process.await();
-            BenchmarkResultTable.note("%s: %.1f s", String.join(" ", arguments), ended.seconds());
-            return ended;
-        }
     }
 }

@@ -135,7 +135,7 @@ record RedisSnapshotCheck() implements AuditTaskConfig.KeyCheck<EntityEvents> {
         }
     }
 
-    /** Returns false if the entity must have its snapshot, or may still have one that must then be right. */
+    /** Judges the key of an entity whose snapshot has expired. Returns false if the caller must compare the snapshot. */
     private static boolean checkIfExpired(
             EntityEvents events, RedisReader.StringValue value, AuditTaskContext context) {
         ExpiryWindow window = context.config.expiryWindow();

@@ -1,7 +1,5 @@
 package dev.openrec.backfill.audit;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.openrec.backfill.audit.AuditTaskConfig.Action;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.EntityRef;
@@ -34,7 +32,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings Redis in line with a history from which events have been removed. If Redis has missed an earlier removal, as after a kill, it compares all of Redis with what is left, which needs no list of what has gone.
+ * Brings Redis in line with a history from which events have been removed. If the changed keys are unknown, or
+ * Redis has missed an earlier removal, every key is compared with what is left.
  *
  * @param unnamedBefore a snapshot that no event names is deleted if openrec wrote it, and its last event is before this
  *     epoch second
@@ -51,7 +50,7 @@ public record RefreshAfterRemoval(RedisAuditRequest request, long unnamedBefore,
     /** Counts what has changed in Redis. */
     public record Result(long snapshotsWritten, long snapshotsDeleted, long membersRemoved) {}
 
-    /** All that a removal changes in a Redis that is in line with the exclusions of {@code versionBefore}. */
+    /** The keys that a removal changes, provided that Redis has had every removal up to {@code versionBefore}. */
     public record Changes(long versionBefore, GenerationTablesRemover.NamedByEvents named) {}
 
     /** Redis is in line with the exclusions of this version. */
@@ -67,11 +66,8 @@ public record RefreshAfterRemoval(RedisAuditRequest request, long unnamedBefore,
             throws IOException {
         Exclusions exclusions = run.scanPlan().history().exclusions();
         return run.runRedisPass(pass(run.progress()), fence -> {
-            boolean lacksOnlyChanges = changes != null
-                    && request.redis()
-                            .call(REFRESHED::get)
-                            .equals(Optional.of(new Refreshed(FORMAT, changes.versionBefore)));
-            GenerationTablesRemover.NamedByEvents named = lacksOnlyChanges ? requireNonNull(changes).named : null;
+            GenerationTablesRemover.NamedByEvents named =
+                    changes != null && isRefreshedUpTo(changes.versionBefore) ? changes.named : null;
             long trimmed = trimSets(exclusions.cutOff(), named);
             RedisRevisionFence pruning = fence.raisedTo(unnamedUpToRevision);
             long deleted = named == null
@@ -94,6 +90,10 @@ public record RefreshAfterRemoval(RedisAuditRequest request, long unnamedBefore,
     /** Counts the snapshots that a run would delete because none of the tables' events names them. */
     public long countUnnamedSnapshots(BatchJobContext run, GenerationTables tables) {
         return unnamedSnapshots(run, tables, run.input().fence(), Action.REPORT_EXTRA_MEMBERS);
+    }
+
+    private boolean isRefreshedUpTo(long version) {
+        return request.redis().call(REFRESHED::get).equals(Optional.of(new Refreshed(FORMAT, version)));
     }
 
     private RedisBatchPass pass(ProgressListener progress) {

@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -74,14 +75,7 @@ public final class HivePartitions {
 
     /** Adds partitions. It is safe to repeat, and to run in several processes at once. */
     void add(List<LocalDate> days, ProgressListener progress) {
-        for (int from = 0; from < days.size(); from += PARTITIONS_PER_STATEMENT) {
-            int to = Math.min(days.size(), from + PARTITIONS_PER_STATEMENT);
-            hive.execute("ALTER TABLE " + table.sqlName() + " ADD IF NOT EXISTS "
-                    + days.subList(from, to).stream()
-                            .map(HiveSqlQuoting::partition)
-                            .collect(Collectors.joining(" ")));
-            progress.advance("Registering " + table, to, days.size());
-        }
+        alter("ADD IF NOT EXISTS", " ", days, done -> progress.advance("Registering " + table, done, days.size()));
     }
 
     /** Drops the partitions before this day that have no folder, so no file is affected. Returns their number. */
@@ -90,13 +84,20 @@ public final class HivePartitions {
                 .flatMap(name -> HistoryFile.dayOfPartition(name).stream())
                 .filter(day -> day.isBefore(firstKept) && !HiveTableFolderListing.has(table, day))
                 .toList();
-        for (int from = 0; from < days.size(); from += PARTITIONS_PER_STATEMENT) {
-            hive.execute("ALTER TABLE " + table.sqlName() + " DROP IF EXISTS "
-                    + days.subList(from, Math.min(days.size(), from + PARTITIONS_PER_STATEMENT)).stream()
-                            .map(HiveSqlQuoting::partition)
-                            .collect(Collectors.joining(", ")));
-        }
+        alter("DROP IF EXISTS", ", ", days, done -> {});
         return days.size();
+    }
+
+    /** Applies the action to several partitions in each statement. {@code onProgress} gets the number of finished days. */
+    private void alter(String action, String separator, List<LocalDate> days, IntConsumer onProgress) {
+        for (int from = 0; from < days.size(); from += PARTITIONS_PER_STATEMENT) {
+            int to = Math.min(days.size(), from + PARTITIONS_PER_STATEMENT);
+            hive.execute("ALTER TABLE " + table.sqlName() + " " + action + " "
+                    + days.subList(from, to).stream()
+                            .map(HiveSqlQuoting::partition)
+                            .collect(Collectors.joining(separator)));
+            onProgress.accept(to);
+        }
     }
 
     /** Checks the table's definition and then, if the table is usable, its partitions. */

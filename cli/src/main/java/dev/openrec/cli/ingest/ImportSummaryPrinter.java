@@ -71,13 +71,11 @@ record ImportSummaryPrinter(
         if (report.filtered() > 0) {
             text.row("Filtered", number(report.filtered()));
         }
-        if (!report.excluded().isEmpty()) {
-            report.excluded()
-                    .forEach((reason, records) -> text.row(
-                            "Left out",
-                            count(records, "record")
-                                    + (reason.equals("erased") ? " of erased users" : " from before the cut-off")));
-        }
+        report.excluded()
+                .forEach((reason, records) -> text.row(
+                        "Left out",
+                        count(records, "record")
+                                + (reason.equals("erased") ? " of erased users" : " from before the cut-off")));
         long rejected = total(report.rejected());
         String keptIn = report.rejectedFile() == null ? "" : ", kept in " + report.rejectedFile();
         text.row(

@@ -17,8 +17,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds erased users in a record that is not a valid message, and so may have any shape. If the record is JSON, even cut off, with the
- * user's id where a message has it, that id decides. In any other record, an id counts wherever it stands as a whole
+ * Finds erased users in a record that is not a valid message, and so may have any shape. If the record is JSON that has
+ * the user's id where a message has it, that id decides, even if the JSON is cut off. In any other record, an id counts wherever it stands as a whole
  * word, or as an Avro string.
  */
 public record ErasedIdSearch(ErasedUsers erased) {

@@ -100,8 +100,11 @@ public record ErasedUsers(
         String user = userOf(mutation);
         if (user != null) {
             long erasedAt = erasedAtMillis(user);
-            if (erasedAt == NOT_ERASED || earliestMillisOf(mutation) <= erasedAt) {
-                return erasedAt != NOT_ERASED;
+            if (erasedAt == NOT_ERASED) {
+                return false;
+            }
+            if (earliestMillisOf(mutation) <= erasedAt) {
+                return true;
             }
         }
         return mutation.type() != EntityType.ITEM && Arrays.binarySearch(mutations, hashOf(mutation)) >= 0;

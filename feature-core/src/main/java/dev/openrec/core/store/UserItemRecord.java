@@ -71,8 +71,8 @@ public final class UserItemRecord {
     }
 
     /**
-     * Forgets the item's place in a set, unless an event supports it. A full record keeps a nameless place, since the
-     * sets that did not fit in it are looked up only while it is full.
+     * Forgets the item's place in a set, unless an event supports it. A full record gets a placeholder instead,
+     * because the sets that did not fit in it are looked up only while it is full.
      */
     void forget(String set) {
         Member member = find(set);

@@ -31,10 +31,6 @@ public final class LineRanges implements Serializable {
         }
     }
 
-    public boolean isEmpty() {
-        return size == 0;
-    }
-
     /** Returns how many bytes of the ranges lie before this offset. */
     public long bytesBefore(long offset) {
         long bytes = 0;

@@ -24,7 +24,7 @@ public sealed interface RemovalFilter extends Serializable {
     boolean removesJunk(byte[] line, HistoryFile file);
 
     /**
-     * Removes what the exclusions cover of erased users.
+     * Removes the mutations of erased users.
      *
      * @param users the users of this erasure, all of whose mutations go, whatever their times
      */

@@ -48,7 +48,7 @@ import org.jspecify.annotations.Nullable;
  * @param allowsMost whether the cut-off may remove over half of the live events
  */
 public record ExpiryJob(RemovalRequest request, Duration olderThan, boolean allowsMost) {
-    /** The keys that more lines name might not fit in memory, so all of Redis is compared instead. */
+    /** Beyond this many lines, the list of their keys might not fit in memory, so all of Redis is compared instead. */
     private static final long MAX_LINES_TO_LIST_KEYS = 500_000;
 
     /**

@@ -26,7 +26,6 @@ import dev.openrec.history.sorted.DamagedFileException;
 import dev.openrec.history.sorted.SortedFileFolder;
 import dev.openrec.history.tables.GenerationTables;
 import dev.openrec.rebuild.BatchJobContext;
-import dev.openrec.stream.folder.StreamStatusFiles;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -165,9 +164,10 @@ final class HistoryRemoval {
             GenerationTables tables =
                     updated(unmerged, after.scanPlan().slices(), after, TableOutput.temporary(run.workspace()));
             RedisAuditRequest redis = request.redis();
-            RefreshAfterRemoval.Result refreshed = redis == null
-                    ? null
-                    : refreshOf(redis, filter, committed).run(after, tables, before, hasHadStream() ? null : changes);
+            // A stream may have published removed events that this job has never seen.
+            RefreshAfterRemoval.Changes allChanges = request.hasHadStream() ? null : changes;
+            RefreshAfterRemoval.Result refreshed =
+                    redis == null ? null : refreshOf(redis, filter, committed).run(after, tables, before, allChanges);
             try (RemainingData remaining = new RemainingData(after, tables)) {
                 refreshHBase.accept(remaining);
             }
@@ -189,11 +189,6 @@ final class HistoryRemoval {
                         stream.revisionAfterStoppedStream(
                                 committed.history.exclusions().version()))
                 : new RefreshAfterRemoval(redis, filter.exclusions().cutOff(), 0);
-    }
-
-    /** A stream may have published removed events that this job has never seen. */
-    private boolean hasHadStream() {
-        return new StreamStatusFiles(request.data()).checkpoint().isPresent();
     }
 
     /** Returns how many files it has rewritten. */

@@ -16,7 +16,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 
-/** Tells what erased users have left in the stores from what they have done since. Not thread-safe. */
+/** Looks up what history still has of erased users, which is what they have done since their erasure. Not thread-safe. */
 final class RemainingData implements AutoCloseable {
     private final BatchJobContext run;
     private final GenerationTables tables;
@@ -42,7 +42,7 @@ final class RemainingData implements AutoCloseable {
                 && Objects.equals(ErasedUsers.userOf(winner.mutation()), ErasedUsers.userOf(mutation));
     }
 
-    /** Returns the greatest timestamp that a row of HBase has unless it is from input that history does not have yet. */
+    /** Returns the HBase timestamp up to which history has the input of every row. */
     long lastTimestampInHistory() {
         return run.input().fence().revision() + RedisRevisionFence.REVISIONS_FOR_REBUILDS;
     }

@@ -35,7 +35,10 @@ record StreamRestartWaiter(DataFolder data, boolean wasRunning, ProgressListener
                 .isPresent();
     }
 
-    /** Returns a revision that is above those of a stopped stream whose state is older than this version, and below those of its next run. Returns 0 if there is no such stream. */
+    /**
+     * If a stream is stopped and its state is older than this version, returns a revision between those of its last run
+     * and those of its next run. Otherwise returns 0.
+     */
     long revisionAfterStoppedStream(long version) throws IOException {
         long now = System.currentTimeMillis();
         return hasOlderState(data, version) && !isRunning(data) ? now : 0;
