@@ -63,8 +63,12 @@ final class BenchmarkProcess implements AutoCloseable {
         }
     }
 
+    boolean isAlive() {
+        return process.isAlive();
+    }
+
     void checkAlive() throws IOException {
-        if (!process.isAlive()) {
+        if (!isAlive()) {
             throw failure();
         }
     }

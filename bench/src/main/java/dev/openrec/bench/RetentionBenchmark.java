@@ -17,16 +17,19 @@ import java.util.stream.Collectors;
 record RetentionBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table) {
     private static final int DAYS = 90;
 
-    /** Times an expiry of one day, and erasures of many users and of one. */
-    void run(BenchmarkPopulation population, int size, int manyUsers) throws IOException, InterruptedException {
+    /** Times expiries of one day with and without a stream, and erasures of many users and of one. */
+    void run(BenchmarkPopulation population, int size, int manyUsers) throws Exception {
         Path data = setup.freshData();
         BenchmarkWorkload.upToNow(population, size, DAYS).writeHistory(data.resolve("hive"), 0, size);
         String workload = text("%s, %,d", population.name().toLowerCase(Locale.ROOT), size);
         double full = setup.runBatchJob(data, "rebuild", "--full").seconds();
-        // The workload's first day is a partial one, so the timed run is the second, which removes a whole day.
-        setup.runBatchJob(data, "history", "expire", "--yes", "--older-than", (DAYS - 1) + "d");
-        BenchmarkProcess.Result expiry =
-                setup.runBatchJob(data, "history", "expire", "--yes", "--json", "--older-than", (DAYS - 2) + "d");
+        try (BenchmarkTopic topic = new BenchmarkTopic(setup.kafka());
+                BenchmarkProcess stream = new BenchmarkStreamLauncher(setup, "light").start(topic, data)) {
+            expireBeside(stream, topic, data, workload);
+            stream.stop();
+        }
+        // The workload's first day was a partial one, so this expiry is the first to remove a whole day.
+        BenchmarkProcess.Result expiry = setup.runBatchJob(data, expiryTo(DAYS - 2));
         table.addTimes(
                 text("`history expire` of one day (%,d events), %s", eventsIn(expiry), workload),
                 expiry.seconds(),
@@ -35,7 +38,7 @@ record RetentionBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table
                 0.2);
         setup.verify(data);
 
-        List<String> users = setup.redis().keys("feature:user:*").stream()
+        List<String> users = setup.redis().keys("feature:user:{u*").stream()
                 .map(RedisKeys::ownerOf)
                 .sorted()
                 .collect(Collectors.toList());
@@ -46,6 +49,46 @@ record RetentionBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table
         table.addTimes(row, many.seconds(), "`rebuild --full`", full, 1);
         table.addTimes(row, many.seconds(), "One user", one.seconds(), 1.5);
         setup.verify(data);
+    }
+
+    /** Compares the longest delay of a click during an expiry with the time that the stream took to start. */
+    private void expireBeside(BenchmarkProcess stream, BenchmarkTopic topic, Path data, String workload)
+            throws IOException, InterruptedException {
+        double start = secondsToServeClick(stream, topic);
+        stream.runUntil(this::hasPublishedEveryKey);
+        double longest = 0;
+        double seconds = 0;
+        try (BenchmarkProcess expiry = setup.openrec(BenchmarkEnvironment.BATCH_HEAP, data, expiryTo(DAYS - 1))) {
+            while (expiry.isAlive() || !hasPublishedEveryKey()) {
+                longest = Math.max(longest, secondsToServeClick(stream, topic));
+                seconds = expiry.isAlive() ? expiry.secondsSinceStart() : seconds;
+            }
+            expiry.await();
+        }
+        BenchmarkResultTable.note("history expire beside a stream: %.1f s", seconds);
+        table.addTimes(
+                "Longest delay of a click during `history expire`, " + workload,
+                longest,
+                "A start without state",
+                start,
+                0.2);
+    }
+
+    private double secondsToServeClick(BenchmarkProcess stream, BenchmarkTopic topic)
+            throws IOException, InterruptedException {
+        BenchmarkWorkload.GeneratedMessage click = BenchmarkWorkload.clickOfNewUser();
+        double sent = stream.secondsSinceStart();
+        topic.send(click);
+        stream.runUntil(() -> setup.redis().exists("feature:user:{" + click.user() + "}"));
+        return stream.secondsSinceStart() - sent;
+    }
+
+    private boolean hasPublishedEveryKey() {
+        return setup.redis().get("openrec:stream").contains("\"complete\":true");
+    }
+
+    private static String[] expiryTo(int days) {
+        return new String[] {"history", "expire", "--yes", "--json", "--older-than", days + "d"};
     }
 
     private BenchmarkProcess.Result erase(List<String> users, Path data) throws IOException, InterruptedException {

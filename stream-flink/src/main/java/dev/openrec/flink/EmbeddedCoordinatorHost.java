@@ -2,10 +2,10 @@ package dev.openrec.flink;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.openrec.core.feature.Catalog;
 import dev.openrec.flink.job.CoordinatorHost;
 import dev.openrec.stream.folder.LeasedDataFolder;
-import dev.openrec.stream.recovery.CatalogSwitch;
+import dev.openrec.stream.recovery.RequiredState;
+import dev.openrec.stream.recovery.StateSwitch;
 import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.seed.StateSeed;
@@ -20,19 +20,19 @@ import org.jspecify.annotations.Nullable;
 final class EmbeddedCoordinatorHost extends CoordinatorHost implements AutoCloseable {
     private final String runId = UUID.randomUUID().toString();
     private final EmbeddedJobRunner runner;
-    private final @Nullable CatalogSwitch catalogSwitch;
+    private final @Nullable StateSwitch stateSwitch;
     private final StopSignal stop;
 
-    /** {@code catalogSwitch} is null for a standby job. */
+    /** {@code stateSwitch} is null for a standby job. */
     EmbeddedCoordinatorHost(
             StreamContext context,
             LeasedDataFolder folder,
             EmbeddedJobRunner runner,
-            @Nullable CatalogSwitch catalogSwitch,
+            @Nullable StateSwitch stateSwitch,
             StopSignal stop) {
         super(context, folder, runner.checkpoints().folder().toString());
         this.runner = runner;
-        this.catalogSwitch = catalogSwitch;
+        this.stateSwitch = stateSwitch;
         this.stop = stop;
         register(runId, this);
     }
@@ -58,8 +58,8 @@ final class EmbeddedCoordinatorHost extends CoordinatorHost implements AutoClose
     }
 
     @Override
-    public boolean advanceCatalogSwitch(Optional<Catalog> awaited) {
-        return requireNonNull(catalogSwitch).advance(awaited);
+    public boolean advanceStateSwitch(Optional<RequiredState> awaited) {
+        return requireNonNull(stateSwitch).advance(awaited);
     }
 
     @Override

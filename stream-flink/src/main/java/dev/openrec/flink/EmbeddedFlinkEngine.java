@@ -5,7 +5,7 @@ import dev.openrec.flink.job.HistoryFileListenerFactory;
 import dev.openrec.stream.StreamEngine;
 import dev.openrec.stream.StreamJobConfig;
 import dev.openrec.stream.folder.LeasedDataFolder;
-import dev.openrec.stream.recovery.CatalogSwitch;
+import dev.openrec.stream.recovery.StateSwitch;
 import dev.openrec.stream.runtime.LocalStateFolder;
 import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
@@ -29,11 +29,11 @@ public record EmbeddedFlinkEngine(int parallelism, Duration flushInterval) imple
         state.deleteStateIn(LocalStateFolder.ROCKSDB_FOLDER);
         EmbeddedJobRunner runner =
                 new EmbeddedJobRunner(state.path().resolve(LocalStateFolder.FLINK_FOLDER), parallelism);
-        try (CatalogSwitch catalogSwitch =
-                        new CatalogSwitch(context, new FlinkStandbyStates(this, request, state, runner.checkpoints()));
+        try (StateSwitch stateSwitch =
+                        new StateSwitch(context, new FlinkStandbyStates(this, request, state, runner.checkpoints()));
                 EmbeddedCoordinatorHost host =
-                        new EmbeddedCoordinatorHost(context, folder, runner, catalogSwitch, stop)) {
-            EmbeddedJobSupervisor supervisor = new EmbeddedJobSupervisor(host, runner, catalogSwitch);
+                        new EmbeddedCoordinatorHost(context, folder, runner, stateSwitch, stop)) {
+            EmbeddedJobSupervisor supervisor = new EmbeddedJobSupervisor(host, runner, stateSwitch);
             return host.outages()
                     .runWithRestarts(
                             stop,

@@ -4,7 +4,7 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.flink.job.CoordinatorHost.JobOutcome;
 import dev.openrec.flink.job.FlinkJobSpec;
 import dev.openrec.flink.job.IncompatibleStateException;
-import dev.openrec.stream.recovery.CatalogSwitch;
+import dev.openrec.stream.recovery.StateSwitch;
 import dev.openrec.stream.runtime.RestartRequiredException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -16,15 +16,15 @@ final class EmbeddedJobSupervisor {
     private final EmbeddedCoordinatorHost host;
     private final EmbeddedJobRunner runner;
     private final EmbeddedCheckpointFolder checkpoints;
-    private final CatalogSwitch catalogSwitch;
+    private final StateSwitch stateSwitch;
     private Optional<Instant> lastCommitBeforeAttempt = Optional.empty();
     private boolean needsOlderAttempt;
 
-    EmbeddedJobSupervisor(EmbeddedCoordinatorHost host, EmbeddedJobRunner runner, CatalogSwitch catalogSwitch) {
+    EmbeddedJobSupervisor(EmbeddedCoordinatorHost host, EmbeddedJobRunner runner, StateSwitch stateSwitch) {
         this.host = host;
         this.runner = runner;
         this.checkpoints = runner.checkpoints();
-        this.catalogSwitch = catalogSwitch;
+        this.stateSwitch = stateSwitch;
     }
 
     /**
@@ -33,7 +33,7 @@ final class EmbeddedJobSupervisor {
      * @param specForNewState is for the catalog in use. A job with a checkpoint keeps the catalog that was served last.
      */
     boolean runAttempt(FlinkJobSpec specForNewState) throws IOException {
-        catalogSwitch.promoteIfReady(host.folder());
+        stateSwitch.promoteIfReady(host.folder());
         checkpoints.deleteOlderAttempts();
         Optional<Path> restored = checkpoints.latest();
         FlinkJobSpec spec = restored.flatMap(checkpoint -> host.folder().servedCatalog())

@@ -5,7 +5,7 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.flink.job.FlinkJobSpec;
 import dev.openrec.stream.StreamJobConfig;
 import dev.openrec.stream.folder.LeasedDataFolder;
-import dev.openrec.stream.recovery.CatalogSwitch;
+import dev.openrec.stream.recovery.StateSwitch;
 import dev.openrec.stream.runtime.LocalStateFolder;
 import dev.openrec.stream.runtime.StandbyState;
 import dev.openrec.stream.runtime.StopSignal;
@@ -24,7 +24,7 @@ record FlinkStandbyStates(
         StreamJobConfig request,
         LocalStateFolder stateFolder,
         EmbeddedCheckpointFolder live)
-        implements CatalogSwitch.Preparation {
+        implements StateSwitch.Preparation {
     @Override
     public StandbyState prepare(Catalog catalog, StreamContext background, StopSignal cancelled) throws IOException {
         return stateFolder.makeStandby(folder -> {

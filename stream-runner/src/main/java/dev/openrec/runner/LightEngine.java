@@ -10,7 +10,7 @@ import dev.openrec.stream.StreamJobConfig;
 import dev.openrec.stream.folder.LeasedDataFolder;
 import dev.openrec.stream.kafka.KafkaTopicConsumer;
 import dev.openrec.stream.listener.StreamPlugin;
-import dev.openrec.stream.recovery.CatalogSwitch;
+import dev.openrec.stream.recovery.StateSwitch;
 import dev.openrec.stream.runtime.LocalStateFolder;
 import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
@@ -30,8 +30,8 @@ public record LightEngine(StreamPlugin.Factory plugins) implements StreamEngine 
         try (RocksDbStore store = RocksDbStore.open(state.path(), context.progress());
                 StreamPlugin plugin =
                         plugins.start(context, state.path(), path -> RocksDbStore.open(path, ProgressListener.SILENT));
-                CatalogSwitch catalogSwitch =
-                        new CatalogSwitch(context, new RocksDbStandbyStates(store, state, request.data(), plugin))) {
+                StateSwitch stateSwitch =
+                        new StateSwitch(context, new RocksDbStandbyStates(store, state, request.data(), plugin))) {
             LightEngineBackends stores = new LightEngineBackends(
                     store,
                     folder,
@@ -39,7 +39,7 @@ public record LightEngine(StreamPlugin.Factory plugins) implements StreamEngine 
                     () -> request.connectRedis(context.startKind()),
                     request.hbase() == null ? null : () -> requireNonNull(request.connectHBase()),
                     plugin);
-            boolean allPublished = new LightEngineSupervisor(context, stores, catalogSwitch, stop).run();
+            boolean allPublished = new LightEngineSupervisor(context, stores, stateSwitch, stop).run();
             if (allPublished && request.options().untilCaughtUp()) {
                 plugin.finish();
             }

@@ -1,7 +1,6 @@
 package dev.openrec.runner;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.runner.input.HistoryToStateLoader;
@@ -29,7 +28,7 @@ import dev.openrec.stream.recovery.CheckpointCommitter.PendingCheckpoint;
 import dev.openrec.stream.recovery.DataFolderAndRedisMonitor;
 import dev.openrec.stream.recovery.OutageTracker;
 import dev.openrec.stream.recovery.RecoveryPlan;
-import dev.openrec.stream.recovery.ServedCatalog;
+import dev.openrec.stream.recovery.RequiredState;
 import dev.openrec.stream.runtime.IntervalTimer;
 import dev.openrec.stream.runtime.KafkaRecordFilter;
 import dev.openrec.stream.runtime.RestartRequiredException;
@@ -133,9 +132,9 @@ final class LightEngineLoop implements AutoCloseable {
         return publisher.isIdle() && unread.isEmpty() && listener.isIdle() && oldRows.isDone();
     }
 
-    /** See {@link ServedCatalog#awaited}. */
-    Optional<Catalog> awaitedCatalog() {
-        return monitor.catalog().awaited();
+    /** See {@link DataFolderAndRedisMonitor#requiredState}. */
+    Optional<RequiredState> requiredState() {
+        return monitor.requiredState();
     }
 
     /** Takes a checkpoint, and waits for the state to reach the disk. */
@@ -285,7 +284,8 @@ final class LightEngineLoop implements AutoCloseable {
                         consumer.historyOffsets(),
                         consumer.isReading() ? offsets : List.of(),
                         consumer.lag(),
-                        publisher.canFlush() ? Instant.ofEpochMilli(sink.nextWatermarkRevision()) : null),
+                        publisher.canFlush() ? Instant.ofEpochMilli(sink.nextWatermarkRevision()) : null,
+                        filter.newestExpiredEvent()),
                 () -> state.commit(offsets, sink.markerRevision()));
     }
 

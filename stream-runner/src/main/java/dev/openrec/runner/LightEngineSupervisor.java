@@ -11,13 +11,14 @@ import dev.openrec.serving.redis.StreamRedisStore;
 import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.kafka.TopicConsumer;
 import dev.openrec.stream.listener.StreamListener;
-import dev.openrec.stream.recovery.CatalogSwitch;
 import dev.openrec.stream.recovery.CheckpointCommitter;
 import dev.openrec.stream.recovery.OutageTracker;
 import dev.openrec.stream.recovery.RecoveryPlan;
+import dev.openrec.stream.recovery.RequiredState;
 import dev.openrec.stream.recovery.RestoredStateSummary;
 import dev.openrec.stream.recovery.ServedCatalog;
 import dev.openrec.stream.recovery.StartupChecks;
+import dev.openrec.stream.recovery.StateSwitch;
 import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.state.StateContentSettings;
@@ -33,17 +34,17 @@ public final class LightEngineSupervisor {
     private final StreamContext context;
     private final LightEngineBackends stores;
     private final StreamDataFolder folder;
-    private final CatalogSwitch catalogSwitch;
+    private final StateSwitch stateSwitch;
     private final StopSignal stop;
     private final OutageTracker outages;
     private @Nullable LightEngineState opened;
 
     public LightEngineSupervisor(
-            StreamContext context, LightEngineBackends stores, CatalogSwitch catalogSwitch, StopSignal stop) {
+            StreamContext context, LightEngineBackends stores, StateSwitch stateSwitch, StopSignal stop) {
         this.context = context;
         this.stores = stores;
         this.folder = stores.folder();
-        this.catalogSwitch = catalogSwitch;
+        this.stateSwitch = stateSwitch;
         this.stop = stop;
         this.outages = new OutageTracker(context, folder);
     }
@@ -54,7 +55,7 @@ public final class LightEngineSupervisor {
     }
 
     private boolean runAttempt() {
-        catalogSwitch.promoteIfReady(folder);
+        stateSwitch.promoteIfReady(folder);
         try (TopicConsumer topics = stores.topics().get();
                 StreamRedisStore serving = stores.serving().get();
                 HBaseEntityTables rows =
@@ -65,24 +66,24 @@ public final class LightEngineSupervisor {
             serving.checkIntact();
             return loop.isIdle()
                     && !(context.options().untilCaughtUp()
-                            && loop.awaitedCatalog().isPresent());
+                            && loop.requiredState().isPresent());
         } finally {
             // Frees the uncommitted changes while the stream waits for its next attempt.
             opened = null;
         }
     }
 
-    /** A run that stops when it has caught up first waits for the state of the catalog in use. */
+    /** A run that stops when it has caught up first waits for the state that the data folder needs. */
     private void stepUntilDone(LightEngineLoop loop) {
         while (true) {
             boolean caughtUp = context.options().untilCaughtUp() && loop.isIdle();
-            Optional<Catalog> awaited = loop.awaitedCatalog();
+            Optional<RequiredState> awaited = loop.requiredState();
             if ((caughtUp && awaited.isEmpty()) || stop.await(caughtUp ? STANDBY_POLL_INTERVAL : Duration.ZERO)) {
                 return;
             }
-            if (catalogSwitch.advance(awaited)) {
+            if (stateSwitch.advance(awaited)) {
                 loop.checkpointDurably();
-                throw ServedCatalog.switchTo(awaited.orElseThrow());
+                throw awaited.orElseThrow().restart();
             }
             loop.step();
         }

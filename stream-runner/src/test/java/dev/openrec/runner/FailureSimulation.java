@@ -228,7 +228,7 @@ public class FailureSimulation {
             }
         };
         return new LightEngineSupervisor(
-                        context, stores, FakeStandbyStates.catalogSwitch(context, stores, oftenFails), stop)
+                        context, stores, FakeStandbyStates.stateSwitch(context, stores, oftenFails), stop)
                 .run();
     }
 

@@ -341,7 +341,8 @@ class FakeStoreContractIT {
                         List.of(new PartitionOffset(new KafkaPartition("t", 1), "id", number)),
                         1,
                         Map.of(),
-                        List.of());
+                        List.of(),
+                        0);
                 dataFolder.writeCheckpoint(checkpoint);
                 dataFolder.advanceWatermark(now);
 

@@ -282,7 +282,7 @@ class LightEngineTimingTest {
         new LightEngineSupervisor(
                         context,
                         stores,
-                        FakeStandbyStates.catalogSwitch(context, stores, FaultInjector.NONE),
+                        FakeStandbyStates.stateSwitch(context, stores, FaultInjector.NONE),
                         clock.ticking(seconds, STEPS_PER_SECOND, beforeStep))
                 .run();
     }

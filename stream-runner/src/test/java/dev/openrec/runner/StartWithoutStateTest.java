@@ -125,7 +125,7 @@ class StartWithoutStateTest {
             LightEngineBackends stores =
                     new LightEngineBackends(state, folder, kafka::connect, redis::connect, null, StreamPlugin.NONE);
             return new LightEngineSupervisor(
-                            context, stores, FakeStandbyStates.catalogSwitch(context, stores, FaultInjector.NONE), stop)
+                            context, stores, FakeStandbyStates.stateSwitch(context, stores, FaultInjector.NONE), stop)
                     .run();
         }
     }

@@ -18,15 +18,14 @@ import dev.openrec.rebuild.recompute.RecomputedServingData;
 import dev.openrec.rebuild.spark.PartitionTask;
 import dev.openrec.serving.batch.RedisBatchPass;
 import dev.openrec.serving.redis.EventSetTrimmer;
-import dev.openrec.serving.redis.RedisJsonKey;
 import dev.openrec.serving.redis.RedisReader;
+import dev.openrec.serving.redis.RedisRemovalRecord;
 import dev.openrec.serving.redis.WriteOutcome;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -38,11 +37,11 @@ import org.jspecify.annotations.Nullable;
  * @param unnamedBefore a snapshot that no event names is deleted if openrec wrote it, and its last event is before this
  *     epoch second
  * @param unnamedUpToRevision up to this revision, such a snapshot is deleted even if it is newer than history
+ * @param newestExpiredEvent the time of the newest event that a stream has dropped as expired. If it has changed since
+ *     the last refresh, the stream may have published that event before it expired, without adding it to history.
  */
-public record RefreshAfterRemoval(RedisAuditRequest request, long unnamedBefore, long unnamedUpToRevision) {
-    private static final int FORMAT = 1;
-    private static final RedisJsonKey<Refreshed> REFRESHED =
-            new RedisJsonKey<>("openrec:removals", Refreshed.class, FORMAT);
+public record RefreshAfterRemoval(
+        RedisAuditRequest request, long unnamedBefore, long unnamedUpToRevision, long newestExpiredEvent) {
 
     /** A snapshot is not written again for its age alone. */
     private static final Duration ANY_AGE = ChronoUnit.MILLENNIA.getDuration();
@@ -52,9 +51,6 @@ public record RefreshAfterRemoval(RedisAuditRequest request, long unnamedBefore,
 
     /** The keys that a removal changes, provided that Redis has had every removal up to {@code versionBefore}. */
     public record Changes(long versionBefore, GenerationTablesRemover.NamedByEvents named) {}
-
-    /** Redis is in line with the exclusions of this version. */
-    record Refreshed(int format, long version) {}
 
     /**
      * Refreshes only the changed keys if it can, and otherwise all of them.
@@ -79,7 +75,7 @@ public record RefreshAfterRemoval(RedisAuditRequest request, long unnamedBefore,
             AuditFindings refreshed = new SnapshotRefreshJob(
                             request, ANY_AGE, new SnapshotRefreshJob.Scope(Set.of(), ids))
                     .refresh(run, tables, before, fence);
-            request.redis().call(jedis -> REFRESHED.set(jedis, new Refreshed(FORMAT, exclusions.version())));
+            RedisRemovalRecord.of(exclusions.version(), newestExpiredEvent).writeTo(request.redis());
             return new Result(
                     refreshed.repairable(RedisKeyKind.SNAPSHOTS),
                     deleted + refreshed.of(AuditFindings.Counter.EXPIRED_SNAPSHOTS),
@@ -93,7 +89,7 @@ public record RefreshAfterRemoval(RedisAuditRequest request, long unnamedBefore,
     }
 
     private boolean isRefreshedUpTo(long version) {
-        return request.redis().call(REFRESHED::get).equals(Optional.of(new Refreshed(FORMAT, version)));
+        return RedisRemovalRecord.readFrom(request.redis()).equals(RedisRemovalRecord.of(version, newestExpiredEvent));
     }
 
     private RedisBatchPass pass(ProgressListener progress) {

@@ -36,7 +36,17 @@ public record HistoryInventory(DataFolder data, FileLocation history) {
      * those records.
      */
     public long epoch() {
-        return head().epoch() + new RemovalStore(data).current().version();
+        return epochOfFiles() + exclusionsVersion();
+    }
+
+    /** Returns the part of the {@link #epoch} that does not count erasures and expiries. */
+    public long epochOfFiles() {
+        return head().epoch();
+    }
+
+    /** Returns the part of the {@link #epoch} that counts erasures and expiries. */
+    public long exclusionsVersion() {
+        return new RemovalStore(data).current().version();
     }
 
     /** Lists history and compares the listing with the inventory. Writes nothing. */

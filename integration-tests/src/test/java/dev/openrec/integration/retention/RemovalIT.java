@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.message.EpochTime;
 import dev.openrec.integration.support.RedisTestBase;
+import dev.openrec.integration.support.Sandbox;
 import dev.openrec.integration.support.StoredBytes;
 import dev.openrec.integration.support.StoredGenerations;
 import dev.openrec.testkit.FeatureRecount;
@@ -245,12 +246,11 @@ class RemovalIT extends RedisTestBase {
 
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3})
-    void laterExpiriesRefreshOnlyTheChangedKeysUnlessRedisHasMissedOne(int seed) throws Exception {
+    void expiriesRefreshOnlyTheChangedKeysUnlessRedisHasMissedOne(int seed) throws Exception {
         RandomMessages messages = new RandomMessages(seed, NOW - 60, "");
         sandbox.addHistory("event/dt=2026-09-10/a", messages.shuffledWithRepeats(messages.events(300)));
         sandbox.run("rebuild").succeeded();
         String expire = "history expire --yes --allow-most --older-than";
-        sandbox.run(expire, "900d").succeeded();
 
         for (String age : List.of("30d", "10d", "3d")) {
             redis.configResetStat();
@@ -267,6 +267,20 @@ class RemovalIT extends RedisTestBase {
         sandbox.run(expire, "1d", "--redis", url).succeeded();
         sandbox.environment.put("OPENREC_REDIS", url);
         assertIsConsistent("after an expiry without Redis", true);
+    }
+
+    @Test
+    void aDataFolderThatAdoptsRedisDoesNotTrustTheOtherFoldersRecordOfRemovals() throws Exception {
+        addDays();
+        sandbox.run("rebuild").succeeded();
+        sandbox.run(EXPIRE).succeeded();
+        assertThat(redis.exists("openrec:removals")).isTrue();
+        Sandbox other = new Sandbox(sandbox.folder.resolve("other"));
+        other.addHistory("event/dt=2026-09-10/a", List.of(TestMessages.event("e", "u", "i", "click", NOW)));
+
+        other.run("rebuild --adopt --redis", server.url()).succeeded();
+
+        assertThat(redis.exists("openrec:removals")).isFalse();
     }
 
     @Test

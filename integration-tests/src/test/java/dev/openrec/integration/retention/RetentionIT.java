@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.integration.support.CommandProcess;
+import dev.openrec.integration.support.CommandResult;
 import dev.openrec.integration.support.RedisTestBase;
 import dev.openrec.integration.support.Sandbox;
 import dev.openrec.integration.support.StreamTestBase;
@@ -138,7 +139,13 @@ class RetentionIT extends StreamTestBase {
         stream.await(fixture::isAllCommitted);
         fixture.assertVerifyIsClean();
         stream.signal("TERM");
-        assertThat(stream.finish().succeeded().out()).contains("1 event from before the cut-off");
+        CommandResult ended = stream.finish().succeeded();
+        assertThat(ended.out()).contains("1 event from before the cut-off");
+        assertThat(ended.err())
+                .contains("in the background", "Switching to a state without")
+                .doesNotContain("made again");
+        assertThat(Files.readString(fixture.sandbox.data.resolve("stream-checkpoint.json")))
+                .containsIgnoringWhitespaces("\"newestExpiredEvent\":" + (fixture.now - 8 * DAY));
         assertThat(fixture.clickCount()).isEqualTo(5);
     }
 

@@ -266,7 +266,7 @@ class RecommendationTimingTest {
         new LightEngineSupervisor(
                         context,
                         stores,
-                        FakeStandbyStates.catalogSwitch(context, stores, FaultInjector.NONE),
+                        FakeStandbyStates.stateSwitch(context, stores, FaultInjector.NONE),
                         clock.ticking(seconds, SECOND, beforeStep))
                 .run();
     }

@@ -96,7 +96,7 @@ public record ErasureCheck(RemovalRequest request, Set<String> users) {
                         " Erase those users again, which also removes what they have done since.");
                 addIfAny(
                         pending,
-                        new RefreshAfterRemoval(redis, Long.MAX_VALUE, 0).countUnnamedSnapshots(run, tables),
+                        new RefreshAfterRemoval(redis, Long.MAX_VALUE, 0, 0).countUnnamedSnapshots(run, tables),
                         "Snapshots in Redis that no event names any more",
                         RUN_AGAIN);
             }

@@ -158,16 +158,21 @@ final class HistoryRemoval {
             Consumer<RemainingData> refreshHBase)
             throws IOException {
         try {
-            stream.await(committed.history.exclusions().version());
-            long files = removeFromFiles(committed, filter, lines);
+            long version = committed.history.exclusions().version();
+            stream.await(version);
+            HistoryListing now =
+                    HistoryInventory.of(request.data()).check().failOnLoss().listing();
+            RemovedLines lateLines = linesAddedSince(committed, now, filter);
+            long files = removeFromFiles(committed, now, lines, lateLines);
             BatchJobContext after = run.listAgain(request.source().forLaterStep(), clock);
             GenerationTables tables =
                     updated(unmerged, after.scanPlan().slices(), after, TableOutput.temporary(run.workspace()));
             RedisAuditRequest redis = request.redis();
-            // A stream may have published removed events that this job has never seen.
-            RefreshAfterRemoval.Changes allChanges = request.hasHadStream() ? null : changes;
+            // In these cases, a stream has or may have published removed events whose keys are not among the changes.
+            RefreshAfterRemoval.Changes allChanges =
+                    lateLines.lines() > 0 || stream.mayBeAheadOfHistory(version) ? null : changes;
             RefreshAfterRemoval.Result refreshed =
-                    redis == null ? null : refreshOf(redis, filter, committed).run(after, tables, before, allChanges);
+                    redis == null ? null : refreshOf(redis, filter, version).run(after, tables, before, allChanges);
             try (RemainingData remaining = new RemainingData(after, tables)) {
                 refreshHBase.accept(remaining);
             }
@@ -179,28 +184,32 @@ final class HistoryRemoval {
         }
     }
 
-    /** A killed stream may have published an erased user's sessions from events that never reached history. Its next start drops those events, and publishes the other users' sessions again. */
-    private RefreshAfterRemoval refreshOf(RedisAuditRequest redis, RemovalFilter filter, Committed committed)
+    /** A killed stream may have published entities from removed events that never reached history. Its next start drops those events, and publishes all other entities again. */
+    private RefreshAfterRemoval refreshOf(RedisAuditRequest redis, RemovalFilter filter, long version)
             throws IOException {
-        return filter instanceof RemovalFilter.Erasure
-                ? new RefreshAfterRemoval(
-                        redis,
-                        Long.MAX_VALUE,
-                        stream.revisionAfterStoppedStream(
-                                committed.history.exclusions().version()))
-                : new RefreshAfterRemoval(redis, filter.exclusions().cutOff(), 0);
+        return new RefreshAfterRemoval(
+                redis,
+                filter instanceof RemovalFilter.Erasure
+                        ? Long.MAX_VALUE
+                        : filter.exclusions().cutOff(),
+                stream.revisionAfterStoppedStream(version),
+                stream.newestExpiredEvent());
     }
 
-    /** Returns how many files it has rewritten. */
-    private long removeFromFiles(Committed committed, RemovalFilter filter, RemovedLines lines) throws IOException {
-        HistoryListing now =
-                HistoryInventory.of(request.data()).check().failOnLoss().listing();
+    /** Finds the lines to remove in the files that a stream has added while the job ran. */
+    private RemovedLines linesAddedSince(Committed committed, HistoryListing now, RemovalFilter filter)
+            throws IOException {
         Set<HistoryFile> known = Set.copyOf(committed.history.files());
         List<HistoryFile> added =
                 now.files().stream().filter(file -> !known.contains(file)).toList();
+        return RemovedLines.in(now.withFiles(added), filter, run.tasks());
+    }
+
+    /** Returns how many files it has rewritten. */
+    private long removeFromFiles(Committed committed, HistoryListing now, RemovedLines lines, RemovedLines lateLines)
+            throws IOException {
         Map<HistoryFile, LineRanges> removed = new HashMap<>(lines.byFile());
-        removed.putAll(
-                RemovedLines.in(now.withFiles(added), filter, run.tasks()).byFile());
+        removed.putAll(lateLines.byFile());
         removed.keySet().retainAll(Set.copyOf(now.files()));
 
         HistoryFileRewriter rewriter = new HistoryFileRewriter(run.workspace(), run.now());

@@ -35,7 +35,7 @@ public record RemovalRequest(
     }
 
     /** Whether a stream has ever run on the data folder. */
-    boolean hasHadStream() {
+    private boolean hasHadStream() {
         return new StreamStatusFiles(data()).checkpoint().isPresent();
     }
 

@@ -4,6 +4,7 @@ import dev.openrec.core.ProgressListener;
 import dev.openrec.core.time.Sleep;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.folder.StreamStatusFiles;
 import java.io.IOException;
 import java.time.Duration;
@@ -42,6 +43,19 @@ record StreamRestartWaiter(DataFolder data, boolean wasRunning, ProgressListener
     long revisionAfterStoppedStream(long version) throws IOException {
         long now = System.currentTimeMillis();
         return hasOlderState(data, version) && !isRunning(data) ? now : 0;
+    }
+
+    /** Whether a stream with a state from before this version was killed, or is still running. */
+    boolean mayBeAheadOfHistory(long version) throws IOException {
+        return hasOlderState(data, version) && JobWorkspace.streamLeaseIn(data).isPresent();
+    }
+
+    /** See {@link StreamOffsetCheckpoint#newestExpiredEvent}. */
+    long newestExpiredEvent() {
+        return new StreamStatusFiles(data)
+                .checkpoint()
+                .orElse(StreamOffsetCheckpoint.NONE)
+                .newestExpiredEvent();
     }
 
     /**

@@ -87,7 +87,11 @@ public final class RedisOwnerRecord {
             // These records describe the other owner's writes, so they go with that owner.
             redis.call(jedis -> {
                 try (Transaction both = jedis.multi()) {
-                    both.del(RedisCommitMarker.KEY, RedisRestoreProgress.KEY, ErasedUserKeys.KEY);
+                    both.del(
+                            RedisCommitMarker.KEY,
+                            RedisRestoreProgress.KEY,
+                            ErasedUserKeys.KEY,
+                            RedisRemovalRecord.KEY);
                     both.set(KEY.getBytes(UTF_8), json());
                     return both.exec();
                 }

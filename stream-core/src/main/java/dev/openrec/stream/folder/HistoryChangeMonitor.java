@@ -51,8 +51,9 @@ final class HistoryChangeMonitor {
         List<HistoryFile> toRead = new ArrayList<>(changes.added());
         toRead.addAll(changes.altered());
         toRead.removeIf(atStart::isDiscarded);
-        checkNothingRemoved();
-        if (changes.anyGone() || !changes.altered().isEmpty() || (!problems.isEmpty() && !toRead.isEmpty())) {
+        boolean filesChanged = changes.anyGone() || !changes.altered().isEmpty();
+        checkStateIsUsable(filesChanged);
+        if (filesChanged || (!problems.isEmpty() && !toRead.isEmpty())) {
             HistoryLossCheck check = inventory.check();
             toRead.removeIf(check::isLost);
             if (check.losses().isEmpty()) {
@@ -62,14 +63,29 @@ final class HistoryChangeMonitor {
         } else {
             inventory.add(workspace, toRead);
         }
-        checkNothingRemoved();
+        checkStateIsUsable(filesChanged);
         return toRead;
     }
 
-    void checkNothingRemoved() {
-        if (inventory.epoch() != atStart.epoch()) {
-            throw new RestartRequiredException(
-                    "Records have been taken out of history, so the stream starts again from what is left.");
+    /** See {@link StreamDataFolder#newRemoval}. */
+    long newRemoval() {
+        long version = inventory.exclusionsVersion();
+        long versionAtStart = atStart.exclusions().version();
+        if (version < versionAtStart || inventory.epochOfFiles() != atStart.epoch() - versionAtStart) {
+            throw recordsRemoved();
         }
+        return version == versionAtStart ? 0 : version;
+    }
+
+    /** After an erasure or an expiry, the old state can serve until that job begins to change history's files. */
+    private void checkStateIsUsable(boolean filesChanged) {
+        if (newRemoval() > 0 && filesChanged) {
+            throw recordsRemoved();
+        }
+    }
+
+    private static RestartRequiredException recordsRemoved() {
+        return new RestartRequiredException(
+                "Records have been taken out of history, so the stream starts again from what is left.");
     }
 }

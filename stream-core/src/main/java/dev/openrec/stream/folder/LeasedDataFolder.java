@@ -170,8 +170,8 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
     }
 
     @Override
-    public void checkNothingRemoved() {
-        requireNonNull(monitor).checkNothingRemoved();
+    public long newRemoval() {
+        return requireNonNull(monitor).newRemoval();
     }
 
     @Override

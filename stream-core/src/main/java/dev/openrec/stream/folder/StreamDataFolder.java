@@ -57,15 +57,19 @@ public interface StreamDataFolder {
      * Returns the undamaged files that have appeared or grown since the last listing. Folders that have not changed
      * lately are scanned less often, so a later call may be the first to find a change there.
      *
-     * @throws RestartRequiredException if records have been removed from history since {@link #listHistory}
+     * @throws RestartRequiredException if records have been removed from history's files since {@link #listHistory}
      */
     List<HistoryFile> recentChanges();
 
     /** Works like {@link #recentChanges}, but scans every folder. */
     List<HistoryFile> allChanges();
 
-    /** Throws a {@link RestartRequiredException} if records have been removed from history since {@link #listHistory}. */
-    void checkNothingRemoved();
+    /**
+     * Returns the version of the exclusions if an erasure or an expiry has been recorded since {@link #listHistory}, and otherwise 0.
+     *
+     * @throws RestartRequiredException if records have left history in another way
+     */
+    long newRemoval();
 
     /** Deletes the rejected records that are older than their retention period. */
     void deleteExpiredRejected(Retention retention, Instant now);

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param recordsByMinute the last hour's records, keyed by the first epoch second of each minute
  * @param problems the problems that the stream had while it kept running
  * @param streamedHistory null in a checkpoint of release 0.1.0
+ * @param newestExpiredEvent the latest time, in epoch seconds, of any event that a stream has dropped as expired; 0 if there is none
  */
 public record StreamOffsetCheckpoint(
         int format,
@@ -38,10 +39,11 @@ public record StreamOffsetCheckpoint(
         Map<Long, Long> rejectedByHour,
         @JsonSetter(nulls = Nulls.AS_EMPTY) Map<Long, RecordCount> recordsByMinute,
         @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> problems,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StreamedHistorySummary streamedHistory) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StreamedHistorySummary streamedHistory,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) long newestExpiredEvent) {
     static final int FORMAT = 1;
     public static final StreamOffsetCheckpoint NONE = new StreamOffsetCheckpoint(
-            FORMAT, 0, 0, false, 0, List.of(), Map.of(), Map.of(), Map.of(), List.of(), null);
+            FORMAT, 0, 0, false, 0, List.of(), Map.of(), Map.of(), Map.of(), List.of(), null, 0);
 
     /** How many records were read from the topics, and how many of those were rejected. */
     public record RecordCount(long read, long rejected) {
@@ -53,7 +55,7 @@ public record StreamOffsetCheckpoint(
     /** Returns the checkpoint of a new data folder, whose stream has read nothing yet. */
     public static StreamOffsetCheckpoint first(Instant now) {
         return new StreamOffsetCheckpoint(
-                FORMAT, 1, now.toEpochMilli(), false, 0, List.of(), Map.of(), Map.of(), Map.of(), List.of(), null);
+                FORMAT, 1, now.toEpochMilli(), false, 0, List.of(), Map.of(), Map.of(), Map.of(), List.of(), null, 0);
     }
 
     public StreamOffsetCheckpoint withStreamedHistory(@Nullable StreamedHistorySummary summary) {
@@ -68,7 +70,8 @@ public record StreamOffsetCheckpoint(
                 rejectedByHour,
                 recordsByMinute,
                 problems,
-                summary);
+                summary,
+                newestExpiredEvent);
     }
 
     public StreamOffsetCheckpoint withFilesWritten(List<HistoryFile> written) {
@@ -95,7 +98,8 @@ public record StreamOffsetCheckpoint(
             List<PartitionOffset> offsets,
             long newlyValid,
             Map<String, Long> newlyRejected,
-            List<String> problems) {
+            List<String> problems,
+            long newlyExpiredEvent) {
         Map<String, Long> byReason = new TreeMap<>(rejected);
         Map<Long, Long> byHour = hoursOfLastDay(now);
         newlyRejected.forEach((reason, count) -> {
@@ -122,7 +126,8 @@ public record StreamOffsetCheckpoint(
                 byHour,
                 byMinute,
                 problems,
-                publishing && streamedHistory != null ? streamedHistory.completed() : streamedHistory);
+                publishing && streamedHistory != null ? streamedHistory.completed() : streamedHistory,
+                Math.max(newestExpiredEvent, newlyExpiredEvent));
     }
 
     /** Counts the records of this minute and the 60 before it. */

@@ -38,13 +38,15 @@ public final class CheckpointCommitter {
      * @param groupOffsets how far the state has read; empty while the engine is still loading history
      * @param watermark the next durable watermark. With {@code files}, history has the input of every write up to this
      *     revision. It is null until the engine has caught up, since Redis may until then be ahead of history.
+     * @param newestExpiredEvent see {@link StreamOffsetCheckpoint#newestExpiredEvent}
      */
     public record PendingCheckpoint(
             PendingHistoryFiles files,
             List<PartitionOffset> historyOffsets,
             List<PartitionOffset> groupOffsets,
             long lag,
-            @Nullable Instant watermark) {}
+            @Nullable Instant watermark,
+            long newestExpiredEvent) {}
 
     private final StreamContext context;
     private final StreamDataFolder folder;
@@ -104,7 +106,8 @@ public final class CheckpointCommitter {
                         checkpoint.historyOffsets(),
                         files.lines(),
                         files.rejectedByReason(),
-                        metrics.problems());
+                        metrics.problems(),
+                        checkpoint.newestExpiredEvent());
         folder.writeCheckpoint(last);
         metrics.add(Counter.HISTORY_FILES_WRITTEN, written.size());
         metrics.add(Counter.HISTORY_LINES_WRITTEN, files.lines());

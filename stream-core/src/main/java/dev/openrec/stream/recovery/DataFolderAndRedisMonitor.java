@@ -11,6 +11,7 @@ import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.runtime.StreamOptions;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 
 /** The checks of the data folder and Redis that every engine repeats while an attempt runs. */
 public final class DataFolderAndRedisMonitor {
@@ -27,6 +28,7 @@ public final class DataFolderAndRedisMonitor {
     private final IntervalTimer sinceStoreCheck;
     private final IntervalTimer sinceHistoryScan;
     private Instant nextRejectedRecordsCheck = Instant.MIN;
+    private long removal;
 
     DataFolderAndRedisMonitor(
             StreamContext context,
@@ -46,7 +48,7 @@ public final class DataFolderAndRedisMonitor {
     /**
      * Fails if the lease is lost or Redis has lost a write, and returns whether this check was due.
      *
-     * @throws RestartRequiredException if the data folder has been given a catalog that the state suits, or records have been removed from history
+     * @throws RestartRequiredException if the data folder has been given a catalog that the state suits, or records have left history other than by an erasure or an expiry
      */
     public boolean checkStoresIfDue() {
         if (!sinceStoreCheck.restartIfPassed(StreamOptions.STORE_CHECK_INTERVAL)) {
@@ -56,7 +58,7 @@ public final class DataFolderAndRedisMonitor {
         serving.checkIntact();
         context.reportProblems(Store.REDIS, serving.problems());
         catalog.check();
-        folder.checkNothingRemoved();
+        removal = folder.newRemoval();
         applyRetention();
         return true;
     }
@@ -75,6 +77,13 @@ public final class DataFolderAndRedisMonitor {
 
     public ServedCatalog catalog() {
         return catalog;
+    }
+
+    /** Returns the state that the data folder needed at the last check, unless the attempt has such a state. */
+    public Optional<RequiredState> requiredState() {
+        return removal > 0
+                ? Optional.of(new RequiredState(catalog.awaited().orElse(catalog.catalog()), removal))
+                : catalog.awaited().map(next -> new RequiredState(next, 0));
     }
 
     /** Adds newly imported files to the unread history, and returns whether it found any. Call it once caught up. */

@@ -65,6 +65,10 @@ public final class ServedCatalog {
         return awaited;
     }
 
+    Catalog catalog() {
+        return catalog;
+    }
+
     /** Whether batch jobs may have written under another catalog since the stream last published every key. */
     boolean isNewActivation() {
         return !served.id().equals(idOf(recorded));
@@ -84,7 +88,7 @@ public final class ServedCatalog {
     }
 
     /** Returns the exception that ends an attempt so that the next one can serve this catalog. */
-    public static RestartRequiredException switchTo(Catalog next) {
+    static RestartRequiredException switchTo(Catalog next) {
         return new RestartRequiredException("Switching to " + next.stamp() + ".");
     }
 

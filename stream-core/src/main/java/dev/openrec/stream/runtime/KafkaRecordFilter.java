@@ -6,6 +6,7 @@ import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.retention.ErasedIdSearch;
 import dev.openrec.core.retention.Exclusions;
 import dev.openrec.history.folder.RejectedRecord;
+import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.kafka.KafkaPartition;
 import dev.openrec.stream.kafka.OffsetTrackingConsumer.ConsumedRecord;
 import dev.openrec.stream.kafka.TopicConsumer.TopicRecord;
@@ -20,6 +21,7 @@ public final class KafkaRecordFilter {
     private final StreamContext context;
     private final Exclusions exclusions;
     private final Map<KafkaPartition, Long> newestEventTimes = new HashMap<>();
+    private long newestExpiredEvent;
 
     public KafkaRecordFilter(StreamContext context, Exclusions exclusions) {
         this.context = context;
@@ -35,6 +37,9 @@ public final class KafkaRecordFilter {
             return false;
         }
         RejectionException.Reason excluded = exclusions.reasonFor(message.mutation());
+        if (excluded == RejectionException.Reason.EXPIRED && message.mutation() instanceof Mutation.OfEvent expired) {
+            newestExpiredEvent = Math.max(newestExpiredEvent, expired.event().time());
+        }
         if (excluded != null) {
             countDropped(excluded == RejectionException.Reason.ERASED ? Counter.ERASED : Counter.EXPIRED, consumed);
             return false;
@@ -50,6 +55,11 @@ public final class KafkaRecordFilter {
             }
         }
         return true;
+    }
+
+    /** See {@link StreamOffsetCheckpoint#newestExpiredEvent}. */
+    public long newestExpiredEvent() {
+        return newestExpiredEvent;
     }
 
     /** Counts a record for which its mapping gives no message. */

@@ -2,7 +2,7 @@ package dev.openrec.stream.runtime;
 
 import java.io.IOException;
 
-/** A complete state for a new catalog, which waits in the standby folder while the live state serves. */
+/** A complete new state, which waits in the standby folder while the live state serves. */
 public interface StandbyState {
     /** Makes this the live state. Call it only between two attempts. */
     void promote();

@@ -214,7 +214,9 @@ public final class FakeDataFolder implements StreamDataFolder {
     }
 
     @Override
-    public void checkNothingRemoved() {}
+    public long newRemoval() {
+        return 0;
+    }
 
     @Override
     public void deleteExpiredRejected(Retention retention, Instant now) {

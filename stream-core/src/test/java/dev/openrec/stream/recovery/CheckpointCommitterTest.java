@@ -83,6 +83,6 @@ class CheckpointCommitterTest {
     private PendingCheckpoint oneLine(List<PartitionOffset> groupOffsets, Instant watermark) {
         HistoryWriteBuffer buffer = new HistoryWriteBuffer();
         buffer.add(new HistoryWriteBuffer.DayPartition(EntityType.EVENT, LocalDate.EPOCH), new byte[1]);
-        return new PendingCheckpoint(stores.folder.stage(buffer), OFFSETS, groupOffsets, 0, watermark);
+        return new PendingCheckpoint(stores.folder.stage(buffer), OFFSETS, groupOffsets, 0, watermark, 0);
     }
 }

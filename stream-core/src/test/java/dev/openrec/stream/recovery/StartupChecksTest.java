@@ -206,7 +206,12 @@ class StartupChecksTest {
                         plan.checkpoint())
                 .commit(
                         new CheckpointCommitter.PendingCheckpoint(
-                                stageOneLine(), plan.consumer().historyOffsets(), List.of(), 0, stores.clock.instant()),
+                                stageOneLine(),
+                                plan.consumer().historyOffsets(),
+                                List.of(),
+                                0,
+                                stores.clock.instant(),
+                                0),
                         () -> {});
     }
 
@@ -251,7 +256,7 @@ class StartupChecksTest {
 
     private void recordCheckpoint(long offset) {
         stores.folder.writeCheckpoint(StreamOffsetCheckpoint.NONE.next(
-                stores.clock.instant(), true, 0, RecoveryFixture.eventsUpTo(offset), 0, Map.of(), List.of()));
+                stores.clock.instant(), true, 0, RecoveryFixture.eventsUpTo(offset), 0, Map.of(), List.of(), 0));
     }
 
     private void deleteFirstTwoRecords() {

@@ -1,12 +1,12 @@
 package dev.openrec.flink.job;
 
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.message.Strings;
 import dev.openrec.stream.folder.LeasedDataFolder;
 import dev.openrec.stream.metrics.StreamMetrics;
+import dev.openrec.stream.recovery.DataFolderAndRedisMonitor;
 import dev.openrec.stream.recovery.OutageTracker;
-import dev.openrec.stream.recovery.ServedCatalog;
+import dev.openrec.stream.recovery.RequiredState;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.seed.StateSeed;
 import dev.openrec.stream.seed.StateSeedRequest;
@@ -128,12 +128,14 @@ public abstract class CoordinatorHost {
     }
 
     /**
-     * Returns whether the job must now end, so that another can serve the awaited catalog. On a cluster, only the user
-     * can replace the job and its state, so this reports a problem instead.
+     * Returns whether the job must now end, so that another can have the awaited state. A cluster has no standby state. After a removal, the job restarts at once and discards its state. For another catalog, only the user can replace the job, so this reports a problem.
      *
-     * @param awaited see {@link ServedCatalog#awaited}
+     * @param awaited see {@link DataFolderAndRedisMonitor#requiredState}
      */
-    public boolean advanceCatalogSwitch(Optional<Catalog> awaited) {
+    public boolean advanceStateSwitch(Optional<RequiredState> awaited) {
+        if (awaited.filter(RequiredState::followsRemoval).isPresent()) {
+            throw awaited.get().restart();
+        }
         if (awaited.isPresent() && context.options().untilCaughtUp()) {
             throw new IncompatibleStateException();
         }
@@ -142,7 +144,7 @@ public abstract class CoordinatorHost {
                 awaited
                         .map(
                                 next -> "The job serves the old definitions, since its state does not suit "
-                                        + next.stamp()
+                                        + next.catalog().stamp()
                                         + ". Run 'openrec rebuild', and then submit the job again without a checkpoint or savepoint.")
                         .stream()
                         .toList());

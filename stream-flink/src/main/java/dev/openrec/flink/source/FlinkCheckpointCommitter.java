@@ -155,7 +155,7 @@ final class FlinkCheckpointCommitter {
         // A subtask writes no committable until its input starts, which is certain only once every reader has started
         // to read Kafka. Before that, the check below cannot find a lost committable, so the offsets must not advance.
         if (barriers.stream().anyMatch(barrier -> barrier.historyOffsets() == null)) {
-            return new PendingCheckpoint(files, committer.historyOffsets(), List.of(), lag, null);
+            return new PendingCheckpoint(files, committer.historyOffsets(), List.of(), lag, null, 0);
         }
         List<SubtaskCommittable> latest = committables.stream()
                 .filter(committable -> committable.checkpoint() == lastCompleted)
@@ -177,7 +177,8 @@ final class FlinkCheckpointCommitter {
                 barriers.stream().allMatch(AtBarrier::live)
                         ? Instant.ofEpochMilli(
                                 Math.max(firstRevision, latest.get(0).atMillis()))
-                        : null);
+                        : null,
+                barriers.stream().mapToLong(AtBarrier::newestExpiredEvent).max().orElseThrow());
     }
 
     /**

@@ -44,6 +44,7 @@ sealed interface ReaderToCoordinatorEvent extends SourceEvent {
             List<PartitionOffset> stateOffsets,
             @Nullable List<PartitionOffset> historyOffsets,
             long lag,
-            boolean live)
+            boolean live,
+            long newestExpiredEvent)
             implements ReaderToCoordinatorEvent {}
 }

@@ -27,8 +27,8 @@ import dev.openrec.stream.metrics.StreamMetrics.Phase;
 import dev.openrec.stream.metrics.StreamMetrics.Store;
 import dev.openrec.stream.recovery.CheckpointCommitter;
 import dev.openrec.stream.recovery.RecoveryPlan;
+import dev.openrec.stream.recovery.RequiredState;
 import dev.openrec.stream.recovery.RestoredStateSummary;
-import dev.openrec.stream.recovery.ServedCatalog;
 import dev.openrec.stream.recovery.StartupChecks;
 import dev.openrec.stream.runtime.IntervalTimer;
 import dev.openrec.stream.runtime.StartKind;
@@ -248,7 +248,7 @@ final class SourceCoordinatorLoop implements AutoCloseable {
     }
 
     private void sendCommands() {
-        Optional<Catalog> awaited = plan.monitor().catalog().awaited();
+        Optional<RequiredState> awaited = plan.monitor().requiredState();
         if (host.isStopRequested()
                 || (context.options().untilCaughtUp()
                         && publishedEpoch == epoch
@@ -257,8 +257,8 @@ final class SourceCoordinatorLoop implements AutoCloseable {
             halt(null);
             return;
         }
-        if (host.advanceCatalogSwitch(awaited)) {
-            halt(ServedCatalog.switchTo(awaited.orElseThrow()));
+        if (host.advanceStateSwitch(awaited)) {
+            halt(awaited.orElseThrow().restart());
             return;
         }
         FlushPriority priority =
@@ -304,7 +304,7 @@ final class SourceCoordinatorLoop implements AutoCloseable {
         boolean allPublished = endedEpoch == epoch
                 && !history.hasRowBacklog()
                 && !(context.options().untilCaughtUp()
-                        && plan.monitor().catalog().awaited().isPresent())
+                        && plan.monitor().requiredState().isPresent())
                 && serving.allSubtasksHavePublished(publishingOperators, epoch);
         if (!host.endJob(allPublished ? JobOutcome.ALL_PUBLISHED : JobOutcome.NOT_ALL_PUBLISHED)) {
             readers.sendToAll(new CoordinatorToReaderCommand.Finish());

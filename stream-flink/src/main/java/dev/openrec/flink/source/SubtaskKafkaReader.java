@@ -124,10 +124,16 @@ final class SubtaskKafkaReader implements AutoCloseable {
 
     AtBarrier atBarrier(long checkpoint) {
         if (consumer == null) {
-            return new AtBarrier(checkpoint, List.of(), null, 0, /* live= */ false);
+            return new AtBarrier(checkpoint, List.of(), null, 0, /* live= */ false, 0);
         }
         boolean live = priority == FlushPriority.LIVE;
-        return new AtBarrier(checkpoint, consumer.stateOffsets(), consumer.historyOffsets(), consumer.lag(), live);
+        return new AtBarrier(
+                checkpoint,
+                consumer.stateOffsets(),
+                consumer.historyOffsets(),
+                consumer.lag(),
+                live,
+                filter.newestExpiredEvent());
     }
 
     @Override

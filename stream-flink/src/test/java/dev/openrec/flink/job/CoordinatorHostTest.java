@@ -7,6 +7,7 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.core.feature.EventProjection;
 import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.stream.recovery.RequiredState;
 import java.io.File;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -19,13 +20,14 @@ class CoordinatorHostTest {
         Catalog next =
                 new Catalog(new CatalogStamp(19, "next"), BuiltInFeatures.CATALOG.features(), EventProjection.NONE);
 
-        assertThat(host.advanceCatalogSwitch(Optional.of(next))).isFalse();
+        assertThat(host.advanceStateSwitch(Optional.of(new RequiredState(next, 0))))
+                .isFalse();
         assertThat(host.context().metrics().problems())
                 .singleElement()
                 .asString()
                 .contains("catalog 19", "submit the job again");
 
-        host.advanceCatalogSwitch(Optional.empty());
+        host.advanceStateSwitch(Optional.empty());
         assertThat(host.context().metrics().problems()).isEmpty();
     }
 }

@@ -177,9 +177,9 @@ class FlinkCheckpointCommitterIT {
         long checkpoint = start.checkpoint();
         committer.handle(start);
         committer.handle(new SourceReaderRegistry.FromReader(
-                0, new ReaderToCoordinatorEvent.AtBarrier(checkpoint, READ, READ, 0, false)));
+                0, new ReaderToCoordinatorEvent.AtBarrier(checkpoint, READ, READ, 0, false, 0)));
         committer.handle(new SourceReaderRegistry.FromReader(
-                1, new ReaderToCoordinatorEvent.AtBarrier(checkpoint, List.of(), ofSecondReader, 0, false)));
+                1, new ReaderToCoordinatorEvent.AtBarrier(checkpoint, List.of(), ofSecondReader, 0, false, 0)));
         committer.handle(new SourceReaderRegistry.CheckpointCompleted(checkpoint));
         return committer.commitCompletedCheckpoint();
     }

@@ -5,7 +5,7 @@ import dev.openrec.history.folder.DataFolder;
 import dev.openrec.runner.state.RocksDbStore;
 import dev.openrec.stream.folder.LeasedDataFolder;
 import dev.openrec.stream.listener.StreamPlugin;
-import dev.openrec.stream.recovery.CatalogSwitch;
+import dev.openrec.stream.recovery.StateSwitch;
 import dev.openrec.stream.runtime.LocalStateFolder;
 import dev.openrec.stream.runtime.StandbyState;
 import dev.openrec.stream.runtime.StopSignal;
@@ -15,7 +15,7 @@ import java.io.IOException;
 /** Makes standby states in a subfolder of the state folder, from where one rename promotes them. */
 public record RocksDbStandbyStates(
         RocksDbStore live, LocalStateFolder stateFolder, DataFolder data, StreamPlugin plugin)
-        implements CatalogSwitch.Preparation {
+        implements StateSwitch.Preparation {
     @Override
     public StandbyState prepare(Catalog catalog, StreamContext background, StopSignal cancelled) throws IOException {
         return stateFolder.makeStandby(folder -> {

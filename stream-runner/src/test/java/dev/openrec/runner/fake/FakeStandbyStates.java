@@ -3,7 +3,7 @@ package dev.openrec.runner.fake;
 import dev.openrec.runner.LightEngineBackends;
 import dev.openrec.runner.standby.StandbyStateLoader;
 import dev.openrec.stream.fake.FaultInjector;
-import dev.openrec.stream.recovery.CatalogSwitch;
+import dev.openrec.stream.recovery.StateSwitch;
 import dev.openrec.stream.runtime.StandbyState;
 import dev.openrec.stream.runtime.StreamContext;
 
@@ -12,8 +12,8 @@ public final class FakeStandbyStates {
     private FakeStandbyStates() {}
 
     /** {@code faults} is asked at the boundary "standby", before each state is made. */
-    public static CatalogSwitch catalogSwitch(StreamContext context, LightEngineBackends stores, FaultInjector faults) {
-        return new CatalogSwitch(
+    public static StateSwitch stateSwitch(StreamContext context, LightEngineBackends stores, FaultInjector faults) {
+        return new StateSwitch(
                 context,
                 (catalog, background, cancelled) -> {
                     faults.at("standby");

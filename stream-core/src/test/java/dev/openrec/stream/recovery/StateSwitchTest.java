@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
-class CatalogSwitchTest {
+class StateSwitchTest {
     private static final Catalog WITH_LAYOUT_A = BuiltInFeatures.CATALOG;
     private static final Catalog WITH_LAYOUT_B = FakeDataFolder.CATALOG_WITH_ANOTHER_LAYOUT;
 
@@ -27,18 +27,18 @@ class CatalogSwitchTest {
     private final Deque<Runnable> backgroundTasks = new ArrayDeque<>();
     private final List<String> work = new ArrayList<>();
     private int failuresLeft;
-    private final CatalogSwitch catalogSwitch = new CatalogSwitch(stores.context, this::prepare, backgroundTasks::add);
+    private final StateSwitch stateSwitch = new StateSwitch(stores.context, this::prepare, backgroundTasks::add);
 
     @Test
     void theStateIsReadyOnlyOnceTheBackgroundWorkHasEndedAndSuitsAnyCatalogOfItsLayout() {
         Catalog restamped =
                 new Catalog(new CatalogStamp(21, "restamped"), WITH_LAYOUT_B.features(), EventProjection.NONE);
-        assertThat(catalogSwitch.advance(Optional.of(WITH_LAYOUT_B))).isFalse();
+        assertThat(stateSwitch.advance(stateFor(WITH_LAYOUT_B, 0))).isFalse();
         promoteWhileUsing(WITH_LAYOUT_B);
 
         runBackgroundTasks();
 
-        assertThat(catalogSwitch.advance(Optional.of(restamped))).isTrue();
+        assertThat(stateSwitch.advance(stateFor(restamped, 0))).isTrue();
         promoteWhileUsing(WITH_LAYOUT_A);
         assertThat(work).containsExactly("made 20");
         promoteWhileUsing(restamped);
@@ -47,10 +47,10 @@ class CatalogSwitchTest {
 
     @Test
     void workForACatalogThatIsNoLongerAwaitedIsCancelledAndDeletedBeforeOtherWorkBegins() {
-        catalogSwitch.advance(Optional.of(WITH_LAYOUT_B));
-        catalogSwitch.advance(Optional.of(WITH_LAYOUT_A));
+        stateSwitch.advance(stateFor(WITH_LAYOUT_B, 0));
+        stateSwitch.advance(stateFor(WITH_LAYOUT_A, 0));
         runBackgroundTasks();
-        assertThat(catalogSwitch.advance(Optional.empty())).isFalse();
+        assertThat(stateSwitch.advance(Optional.empty())).isFalse();
         runBackgroundTasks();
 
         assertThat(work).containsExactly("cancelled 20", "deleted 20", "made 18", "deleted 18");
@@ -59,11 +59,11 @@ class CatalogSwitchTest {
     @Test
     void aFailureIsAProblemUntilALaterTryHasSucceeded() {
         failuresLeft = 1;
-        catalogSwitch.advance(Optional.of(WITH_LAYOUT_B));
+        stateSwitch.advance(stateFor(WITH_LAYOUT_B, 0));
         runBackgroundTasks();
 
-        assertThat(catalogSwitch.advance(Optional.of(WITH_LAYOUT_B))).isFalse();
-        assertThat(catalogSwitch.advance(Optional.of(WITH_LAYOUT_B))).isFalse();
+        assertThat(stateSwitch.advance(stateFor(WITH_LAYOUT_B, 0))).isFalse();
+        assertThat(stateSwitch.advance(stateFor(WITH_LAYOUT_B, 0))).isFalse();
         assertThat(backgroundTasks).isEmpty();
         assertThat(stores.context.metrics().problems())
                 .singleElement()
@@ -71,7 +71,7 @@ class CatalogSwitchTest {
                 .contains("catalog 20", "disk is full", "try again");
 
         stores.clock.advance(Duration.ofMinutes(1));
-        catalogSwitch.advance(Optional.of(WITH_LAYOUT_B));
+        stateSwitch.advance(stateFor(WITH_LAYOUT_B, 0));
         runBackgroundTasks();
         promoteWhileUsing(WITH_LAYOUT_B);
         assertThat(work).contains("promoted 20");
@@ -81,7 +81,7 @@ class CatalogSwitchTest {
     @Test
     void aPromotedStateIsServedEvenIfTheUserGoesBackBeforeTheNextAttemptHasBegun() {
         new ServedCatalog(stores.folder, WITH_LAYOUT_A).record();
-        catalogSwitch.advance(Optional.of(WITH_LAYOUT_B));
+        stateSwitch.advance(stateFor(WITH_LAYOUT_B, 0));
         runBackgroundTasks();
         promoteWhileUsing(WITH_LAYOUT_B);
 
@@ -93,9 +93,39 @@ class CatalogSwitchTest {
         assertThat(served.awaited()).contains(WITH_LAYOUT_A);
     }
 
+    @Test
+    void aRemovalCancelsTheWorkThatBeganBeforeIt() {
+        stateSwitch.advance(stateFor(WITH_LAYOUT_B, 0));
+        runBackgroundTasks();
+
+        assertThat(stateSwitch.advance(stateFor(WITH_LAYOUT_B, 1))).isFalse();
+        runBackgroundTasks();
+
+        assertThat(work).containsExactly("made 20", "deleted 20", "made 20");
+        assertThat(stateSwitch.advance(stateFor(WITH_LAYOUT_B, 1))).isTrue();
+    }
+
+    @Test
+    void afterARemovalAFailureEndsTheAttemptWithoutAStandbyState() {
+        failuresLeft = 1;
+        stateSwitch.advance(stateFor(WITH_LAYOUT_A, 1));
+        runBackgroundTasks();
+
+        assertThat(stateSwitch.advance(stateFor(WITH_LAYOUT_A, 1))).isTrue();
+        promoteWhileUsing(WITH_LAYOUT_A);
+
+        assertThat(work).isEmpty();
+        assertThat(stores.log.messages).last().asString().contains("disk is full", "pauses");
+        assertThat(stores.context.metrics().problems()).isEmpty();
+    }
+
+    private static Optional<RequiredState> stateFor(Catalog catalog, long removal) {
+        return Optional.of(new RequiredState(catalog, removal));
+    }
+
     private void promoteWhileUsing(Catalog catalog) {
         stores.folder.use(catalog);
-        catalogSwitch.promoteIfReady(stores.folder);
+        stateSwitch.promoteIfReady(stores.folder);
     }
 
     private StandbyState prepare(Catalog catalog, StreamContext background, StopSignal cancelled) throws IOException {

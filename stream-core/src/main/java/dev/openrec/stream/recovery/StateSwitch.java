@@ -25,17 +25,16 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Prepares the state for a new catalog in the background, while the stream serves the catalog that its state was made
- * for. It lasts as long as the process, so an outage does not interrupt the work. At most one preparation runs at a
+ * Prepares a new state in the background after a change of the catalog, an erasure or an expiry, while the stream serves from its old state. It lasts as long as the process, so an outage does not interrupt the work. At most one preparation runs at a
  * time, and only {@link #close} waits for it.
  */
-public final class CatalogSwitch implements AutoCloseable {
+public final class StateSwitch implements AutoCloseable {
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(10);
 
     /** The background work. If it fails, it must delete its files. */
     public interface Preparation {
         /**
-         * Makes a state that suits the catalog.
+         * Makes a state that suits the catalog, from history as it is now.
          *
          * @param background has metrics of its own, so that the work does not show as the stream's phase or heartbeat
          * @param cancelled says when the result is no longer wanted. The work should then throw.
@@ -43,9 +42,13 @@ public final class CatalogSwitch implements AutoCloseable {
         StandbyState prepare(Catalog catalog, StreamContext background, StopSignal cancelled) throws IOException;
     }
 
-    private record Work(Catalog catalog, CompletableFuture<StandbyState> result, CountDownLatch cancelled) {
+    private record Work(RequiredState target, CompletableFuture<StandbyState> result, CountDownLatch cancelled) {
         boolean suits(Catalog other) {
-            return catalog.stateLayout().equals(other.stateLayout());
+            return target.catalog().stateLayout().equals(other.stateLayout());
+        }
+
+        Throwable failure() {
+            return result.handle((none, failure) -> failure).join();
         }
 
         boolean hasSucceeded() {
@@ -66,13 +69,13 @@ public final class CatalogSwitch implements AutoCloseable {
     /** Completes once all cancelled work has ended, and its files are deleted. */
     private CompletableFuture<?> cleanedUp = CompletableFuture.completedFuture(true);
 
-    public CatalogSwitch(StreamContext context, Preparation preparation) {
+    public StateSwitch(StreamContext context, Preparation preparation) {
         this(context, preparation, task -> {
             var unused = ParallelTasks.start(Executors.callable(task));
         });
     }
 
-    public CatalogSwitch(StreamContext context, Preparation preparation, Executor background) {
+    public StateSwitch(StreamContext context, Preparation preparation, Executor background) {
         this.context = context;
         this.preparation = preparation;
         this.background = background;
@@ -80,16 +83,15 @@ public final class CatalogSwitch implements AutoCloseable {
     }
 
     /**
-     * Starts, repeats or cancels the background work, and returns whether the new state is ready. The engine must then
-     * end its attempt, and begin the next one with {@link #promoteIfReady}.
+     * Starts, repeats or cancels the background work, and returns whether the engine must end its attempt. It must begin the next one with {@link #promoteIfReady}.
      *
      * <p>A failure of the work is reported as a problem, and the work is repeated. Only a run that stops when it has
-     * caught up fails instead, since it would otherwise never end.
+     * caught up fails instead, since it would otherwise never end. After a removal, a failure ends the attempt, and the next one discards the old state: the removed records must go even if the disk has no room for two states.
      *
-     * @param awaited see {@link ServedCatalog#awaited}
+     * @param awaited see {@link DataFolderAndRedisMonitor#requiredState}
      */
-    public synchronized boolean advance(Optional<Catalog> awaited) {
-        if (work != null && awaited.filter(work::suits).isEmpty()) {
+    public synchronized boolean advance(Optional<RequiredState> awaited) {
+        if (work != null && awaited.filter(work.target::meets).isEmpty()) {
             cancel(work);
         }
         if (awaited.isEmpty()) {
@@ -97,11 +99,17 @@ public final class CatalogSwitch implements AutoCloseable {
         }
         if (work == null) {
             context.progress()
-                    .note("Making the state for " + awaited.get().stamp()
-                            + " in the background. The old definitions are served until it is ready.");
+                    .note("Making " + awaited.get().description() + " in the background. The old "
+                            + (awaited.get().followsRemoval() ? "values" : "definitions")
+                            + " are served until it is ready.");
             work = start(awaited.get());
         } else if (retryDelay != null && sinceFailure.hasPassed(retryDelay)) {
             work = start(awaited.get());
+        }
+        if (work.result.isCompletedExceptionally() && work.target.followsRemoval()) {
+            context.progress().warn(describeFailure(work) + " The stream pauses to make it instead.");
+            forgetWork();
+            return true;
         }
         if (work.result.isCompletedExceptionally() && retryDelay == null) {
             reportFailure(work);
@@ -138,10 +146,11 @@ public final class CatalogSwitch implements AutoCloseable {
         ParallelTasks.awaitQuietly(cleanedUp.orTimeout(CLOSE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS));
     }
 
-    private Work start(Catalog catalog) {
+    private Work start(RequiredState target) {
         retryDelay = null;
         CountDownLatch cancelled = new CountDownLatch(1);
-        return new Work(catalog, cleanedUp.thenApplyAsync(done -> prepare(catalog, cancelled), background), cancelled);
+        return new Work(
+                target, cleanedUp.thenApplyAsync(done -> prepare(target.catalog(), cancelled), background), cancelled);
     }
 
     private StandbyState prepare(Catalog catalog, CountDownLatch cancelled) {
@@ -166,14 +175,17 @@ public final class CatalogSwitch implements AutoCloseable {
         }
     }
 
-    private void reportFailure(Work failed) {
-        Throwable cause = failed.result.handle((none, failure) -> failure).join();
-        String reason = String.valueOf(OpenrecException.ofFailedTask("The background work failed", cause)
+    private static String describeFailure(Work failed) {
+        String reason = String.valueOf(OpenrecException.ofFailedTask("The background work failed", failed.failure())
                         .getMessage())
                 .replaceFirst("\\.$", "");
-        String problem = "Cannot make the state for " + failed.catalog.stamp() + ". " + reason + ".";
+        return "Cannot make " + failed.target.description() + ". " + reason + ".";
+    }
+
+    private void reportFailure(Work failed) {
+        String problem = describeFailure(failed);
         if (context.options().untilCaughtUp()) {
-            throw new OpenrecException(problem, cause);
+            throw new OpenrecException(problem, failed.failure());
         }
         context.reportProblems(
                 Store.CATALOG, List.of(problem + " The stream serves the old definitions, and will try again."));
@@ -182,7 +194,7 @@ public final class CatalogSwitch implements AutoCloseable {
     }
 
     private void cancel(Work unwanted) {
-        context.progress().note("The state for " + unwanted.catalog.stamp() + " is no longer needed.");
+        context.progress().note("The stream no longer needs " + unwanted.target.description() + ".");
         cancelInBackground(unwanted);
         forgetWork();
     }
