@@ -10,6 +10,7 @@ import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.folder.JobLease;
 import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.folder.RemovalStore;
 import dev.openrec.history.generation.RebuildGeneration;
 import dev.openrec.history.generation.RebuildGenerationStore;
 import dev.openrec.stream.folder.StreamOffsetCheckpoint;
@@ -35,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  * @param lag the lag at the last checkpoint, or the current lag after {@link #withLagIn}
  * @param openTransactions the transactions that are holding records back; only {@link #withLagIn} finds them
  * @param servedCatalog the catalog that the stream serves, or served last; null if no stream has recorded one
+ * @param hasRemovedData whether the stream's state is from before the last erasure or expiry
  */
 public record StreamStatus(
         Instant now,
@@ -45,7 +47,8 @@ public record StreamStatus(
         List<String> openTransactions,
         @Nullable String generation,
         CatalogStamp catalogInUse,
-        @Nullable CatalogStamp servedCatalog) {
+        @Nullable CatalogStamp servedCatalog,
+        boolean hasRemovedData) {
     private static final long MIN_REJECTED_TO_REPORT = 100;
     private static final long MAX_REJECTED_PERCENT = 1;
 
@@ -80,7 +83,10 @@ public record StreamStatus(
                             .map(RebuildGeneration::id)
                             .orElse(null),
                     new FeatureCatalogStore(data).stampInUse(),
-                    statusFiles.servedActivation().map(CatalogActivation::stamp).orElse(null));
+                    statusFiles.servedActivation().map(CatalogActivation::stamp).orElse(null),
+                    checkpoint.isPresent()
+                            && checkpoint.get().exclusionsVersion()
+                                    < new RemovalStore(data).current().version());
         } catch (IOException | IllegalArgumentException e) {
             throw OpenrecException.because("Cannot read " + data.root(), e);
         }
@@ -149,7 +155,8 @@ public record StreamStatus(
                     OpenTransactionMonitor.describeAll(all),
                     generation,
                     catalogInUse,
-                    servedCatalog);
+                    servedCatalog,
+                    hasRemovedData);
         }
     }
 }

@@ -38,10 +38,13 @@ import org.jspecify.annotations.Nullable;
  *     epoch second
  * @param unnamedUpToRevision up to this revision, such a snapshot is deleted even if it is newer than history
  * @param newestExpiredEvent the time of the newest event that a stream has dropped as expired. If it has changed since
- *     the last refresh, the stream may have published that event before it expired, without adding it to history.
+ *     the last refresh, the stream may have published that event before it expired, without adding it to history. It is null if a stream may be ahead of history with an older state; the next refresh then compares every key too.
  */
 public record RefreshAfterRemoval(
-        RedisAuditRequest request, long unnamedBefore, long unnamedUpToRevision, long newestExpiredEvent) {
+        RedisAuditRequest request,
+        long unnamedBefore,
+        long unnamedUpToRevision,
+        @Nullable Long newestExpiredEvent) {
 
     /** A snapshot is not written again for its age alone. */
     private static final Duration ANY_AGE = ChronoUnit.MILLENNIA.getDuration();
@@ -75,7 +78,9 @@ public record RefreshAfterRemoval(
             AuditFindings refreshed = new SnapshotRefreshJob(
                             request, ANY_AGE, new SnapshotRefreshJob.Scope(Set.of(), ids))
                     .refresh(run, tables, before, fence);
-            RedisRemovalRecord.of(exclusions.version(), newestExpiredEvent).writeTo(request.redis());
+            if (newestExpiredEvent != null) {
+                RedisRemovalRecord.of(exclusions.version(), newestExpiredEvent).writeTo(request.redis());
+            }
             return new Result(
                     refreshed.repairable(RedisKeyKind.SNAPSHOTS),
                     deleted + refreshed.of(AuditFindings.Counter.EXPIRED_SNAPSHOTS),
@@ -89,7 +94,9 @@ public record RefreshAfterRemoval(
     }
 
     private boolean isRefreshedUpTo(long version) {
-        return RedisRemovalRecord.readFrom(request.redis()).equals(RedisRemovalRecord.of(version, newestExpiredEvent));
+        return newestExpiredEvent != null
+                && RedisRemovalRecord.readFrom(request.redis())
+                        .equals(RedisRemovalRecord.of(version, newestExpiredEvent));
     }
 
     private RedisBatchPass pass(ProgressListener progress) {

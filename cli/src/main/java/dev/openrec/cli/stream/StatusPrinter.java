@@ -30,6 +30,7 @@ record StatusPrinter(StreamStatus status, boolean lagIsLive, List<String> limits
             @Nullable String generation,
             CatalogStamp catalog,
             @Nullable CatalogStamp servedCatalog,
+            boolean stateHasRemovedData,
             List<String> problems,
             List<String> limitsPassed) {}
 
@@ -57,6 +58,12 @@ record StatusPrinter(StreamStatus status, boolean lagIsLive, List<String> limits
         }
         text.row("Generation", requireNonNullElse(status.generation(), "none"));
         text.row("Catalog", catalog());
+        if (status.hasRemovedData()) {
+            text.row(
+                    "State",
+                    "has erased or expired records until the stream has "
+                            + (status.process() == null ? "been started" : "made a new one"));
+        }
         status.problems().stream()
                 .filter(problem -> !limitsPassed.contains(problem))
                 .forEach(problem -> text.row("Problem", problem));
@@ -79,6 +86,7 @@ record StatusPrinter(StreamStatus status, boolean lagIsLive, List<String> limits
                 status.generation(),
                 status.catalogInUse(),
                 status.servedCatalog(),
+                status.hasRemovedData(),
                 status.problems(),
                 limitsPassed);
     }

@@ -89,8 +89,8 @@ public final class JobWorkspace implements Closeable {
     public static JobWorkspace openForBatchJob(DataFolder data, WhenBusy whenBusy, ProgressListener progress)
             throws IOException {
         Consumer<String> onBusy = holder -> {
-            String busy = "Another rebuild, backfill, verify, recall job or compaction is running on " + data.root()
-                    + " (" + holder + ").";
+            String busy = "Another rebuild, backfill, verify, recall job, compaction, erasure or expiry is running on "
+                    + data.root() + " (" + holder + ").";
             if (whenBusy == WhenBusy.FAIL) {
                 throw new OpenrecException(busy + " Add " + OptionNameInMessage.WAIT + " to queue behind it.");
             }

@@ -36,7 +36,7 @@ public record HistoryInventory(DataFolder data, FileLocation history) {
      * those records.
      */
     public long epoch() {
-        return epochOfFiles() + exclusionsVersion();
+        return epochOfFiles() + removals().version();
     }
 
     /** Returns the part of the {@link #epoch} that does not count erasures and expiries. */
@@ -44,9 +44,8 @@ public record HistoryInventory(DataFolder data, FileLocation history) {
         return head().epoch();
     }
 
-    /** Returns the part of the {@link #epoch} that counts erasures and expiries. */
-    public long exclusionsVersion() {
-        return new RemovalStore(data).current().version();
+    public RemovalRecord removals() {
+        return new RemovalStore(data).current();
     }
 
     /** Lists history and compares the listing with the inventory. Writes nothing. */

@@ -122,6 +122,7 @@ class ErasureStreamIT extends StreamTestBase {
         fixture.run("erase --yes --users -").succeeded();
         long later = fixture.sandbox.clock + 1;
         assertThat(fixture.run("erase --check").foundFaults().out()).contains("Start the stream");
+        assertThat(fixture.run("status").succeeded().out()).contains("has erased or expired records");
 
         fixture.send("user", TestMessages.insert("user", later * 1000, "{'id':'u','name':'new','registerTime':'100'}"));
         fixture.send("event", TestMessages.event("new", "u", "j", "click", later));
@@ -136,6 +137,7 @@ class ErasureStreamIT extends StreamTestBase {
         assertThat(fixture.redis.client().zrange("event:{u}:home:click", 0, -1)).containsExactly("j");
         assertThat(fixture.redis.client().get("user:{u}")).contains("new");
         fixture.run("erase --check").succeeded();
+        assertThat(fixture.run("status").succeeded().out()).doesNotContain("erased");
         fixture.assertVerifyIsClean();
     }
 
@@ -159,6 +161,8 @@ class ErasureStreamIT extends StreamTestBase {
         assertThat(fixture.run("erase --yes --users -").succeeded().out())
                 .contains("Start the stream")
                 .doesNotContain(MARKER);
+        // A stream that still serves from its old state may write a key after a batch job has deleted it.
+        fixture.redis.client().zadd("event:{" + USER + "}:home:click", fixture.now, "tent");
         fixture.catchUp().succeeded();
 
         assertThat(inRedis()).isEmpty();

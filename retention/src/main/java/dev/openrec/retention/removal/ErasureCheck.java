@@ -39,12 +39,15 @@ public record ErasureCheck(RemovalRequest request, Set<String> users) {
         return request.run("erase", clock, progress, this::check);
     }
 
-    static List<String> pendingInStream(DataFolder data) {
-        return StreamRestartWaiter.hasOlderState(
-                        data, new RemovalStore(data).current().erasureVersion())
-                ? List.of(
-                        "The stream's state is from before the erasure. Start the stream, which makes its state again.")
-                : List.of();
+    static List<String> pendingInStream(DataFolder data) throws IOException {
+        if (!StreamRestartWaiter.hasOlderState(
+                data, new RemovalStore(data).current().erasureVersion())) {
+            return List.of();
+        }
+        return List.of("The stream's state is from before the erasure. "
+                + (StreamRestartWaiter.isRunning(data)
+                        ? "The stream is running, and replaces it by itself; see 'openrec status'."
+                        : "Start the stream, which makes its state again."));
     }
 
     static String awaitingMajorCompaction(String tables) {
@@ -96,7 +99,7 @@ public record ErasureCheck(RemovalRequest request, Set<String> users) {
                         " Erase those users again, which also removes what they have done since.");
                 addIfAny(
                         pending,
-                        new RefreshAfterRemoval(redis, Long.MAX_VALUE, 0, 0).countUnnamedSnapshots(run, tables),
+                        new RefreshAfterRemoval(redis, Long.MAX_VALUE, 0, null).countUnnamedSnapshots(run, tables),
                         "Snapshots in Redis that no event names any more",
                         RUN_AGAIN);
             }

@@ -168,9 +168,8 @@ final class HistoryRemoval {
             GenerationTables tables =
                     updated(unmerged, after.scanPlan().slices(), after, TableOutput.temporary(run.workspace()));
             RedisAuditRequest redis = request.redis();
-            // In these cases, a stream has or may have published removed events whose keys are not among the changes.
-            RefreshAfterRemoval.Changes allChanges =
-                    lateLines.lines() > 0 || stream.mayBeAheadOfHistory(version) ? null : changes;
+            // A stream has published the late lines, and their keys are not among the changes.
+            RefreshAfterRemoval.Changes allChanges = lateLines.lines() > 0 ? null : changes;
             RefreshAfterRemoval.Result refreshed =
                     redis == null ? null : refreshOf(redis, filter, version).run(after, tables, before, allChanges);
             try (RemainingData remaining = new RemainingData(after, tables)) {
@@ -193,7 +192,7 @@ final class HistoryRemoval {
                         ? Long.MAX_VALUE
                         : filter.exclusions().cutOff(),
                 stream.revisionAfterStoppedStream(version),
-                stream.newestExpiredEvent());
+                stream.mayBeAheadOfHistory(version) ? null : stream.newestExpiredEvent());
     }
 
     /** Finds the lines to remove in the files that a stream has added while the job ran. */

@@ -66,8 +66,10 @@ record StreamRestartWaiter(DataFolder data, boolean wasRunning, ProgressListener
         Instant deadline = Instant.now().plus(MAX_WAIT);
         Optional<Instant> oldWatermark = Optional.empty();
         Instant lastSeen = wasRunning ? Instant.now() : Instant.EPOCH;
-        for (int polls = 0; ; polls++) {
-            if (isRunning(data)) {
+        String lastNote = "";
+        while (true) {
+            boolean running = isRunning(data);
+            if (running) {
                 lastSeen = Instant.now();
             } else if (JobWorkspace.streamLeaseIn(data).isPresent()
                     || Instant.now().isAfter(lastSeen.plus(MAX_RESTART))) {
@@ -90,14 +92,19 @@ record StreamRestartWaiter(DataFolder data, boolean wasRunning, ProgressListener
                 progress.note("Going on without the stream. See 'openrec status'.");
                 return;
             }
-            if (polls == 0) {
-                progress.note("Waiting for the stream to make its state again.");
+            String note = running
+                    ? "Waiting for the stream to make its state again."
+                    : "The stream has stopped. Waiting up to " + MAX_RESTART.toSeconds()
+                            + " s in case it is restarting.";
+            if (!note.equals(lastNote)) {
+                progress.note(note);
+                lastNote = note;
             }
             Sleep.sleep(POLL_INTERVAL, "the stream");
         }
     }
 
-    private static boolean isRunning(DataFolder data) throws IOException {
+    static boolean isRunning(DataFolder data) throws IOException {
         return JobWorkspace.liveStreamLeaseIn(data, Instant.now()).isPresent();
     }
 }

@@ -17,14 +17,16 @@ import java.util.stream.Stream;
 
 /**
  * The keys in Redis whose names hold the id of an erased user. They are found by a scan, since the list of erased users
- * has only hashes. Redis records up to which erasure they have been deleted, so each erasure costs one scan, and an old
- * dump gets another.
+ * has only hashes. Redis records up to which erasure they have been deleted, so an erasure is not scanned for again unless Redis is restored from an old dump.
  */
 public record ErasedUserKeys(RedisAddress redis, ErasedUsers erased) {
     static final String KEY = "openrec:erased";
 
+    static final String STREAM_KEY = "openrec:erased-by-stream";
     private static final int FORMAT = 1;
     private static final RedisJsonKey<Deleted> DELETED = new RedisJsonKey<>(KEY, Deleted.class, FORMAT);
+    private static final RedisJsonKey<Deleted> DELETED_BY_STREAM =
+            new RedisJsonKey<>(STREAM_KEY, Deleted.class, FORMAT);
     private static final int KEYS_PER_CALL = 500;
 
     private static final Pattern OF_ONE_USER = Pattern.compile(
@@ -33,17 +35,24 @@ public record ErasedUserKeys(RedisAddress redis, ErasedUsers erased) {
     /** Redis has no key from before the erasures up to this time. */
     record Deleted(int format, long upToMillis) {}
 
-    /**
-     * Deletes all keys of the users who have been erased since the last call. A stream must call this before it
-     * publishes from a state that lacks those users, and then publishes the keys of any who have come back.
-     */
+    /** Deletes all keys of the users who have been erased since a batch job or a stream last did so. */
     public void deleteOnce() {
+        deleteOnce(DELETED, List.of(DELETED));
+    }
+
+    /** Deletes all keys of the users who have been erased since a stream last did so. A batch job's deletion does not count, since the stream's old state may have written keys after it. A stream must call this before it publishes from a state that lacks those users, and then publishes the keys of any who have come back. */
+    public void deleteOnceForStream() {
+        deleteOnce(DELETED_BY_STREAM, List.of(DELETED, DELETED_BY_STREAM));
+    }
+
+    private void deleteOnce(RedisJsonKey<Deleted> lastDeletion, List<RedisJsonKey<Deleted>> toUpdate) {
         if (erased.count() == 0) {
             return;
         }
         try (RedisConnection connection = RedisConnection.open(redis)) {
-            byte[] record = connection.call(jedis -> requireNonNullElse(jedis.get(KEY.getBytes(UTF_8)), new byte[0]));
-            long doneUpTo = DELETED.parse(record).map(Deleted::upToMillis).orElse(0L);
+            byte[] record = connection.call(
+                    jedis -> requireNonNullElse(jedis.get(lastDeletion.name().getBytes(UTF_8)), new byte[0]));
+            long doneUpTo = lastDeletion.parse(record).map(Deleted::upToMillis).orElse(0L);
             if (doneUpTo >= erased.latestMillis()) {
                 return;
             }
@@ -53,13 +62,15 @@ public record ErasedUserKeys(RedisAddress redis, ErasedUsers erased) {
                 for (List<String> keys : RedisCommand.partition(page, KEYS_PER_CALL)) {
                     queue.add(RedisCommand.script(
                             RedisScript.DELETE_ERASED,
-                            Stream.concat(Stream.of(KEY, WrongTypeKeyRegistry.KEY), keys.stream())
+                            Stream.concat(Stream.of(lastDeletion.name(), WrongTypeKeyRegistry.KEY), keys.stream())
                                     .toList(),
                             List.of(record)));
                 }
             });
             queue.flush();
-            connection.callReconnectingIfIdle(jedis -> DELETED.set(jedis, new Deleted(FORMAT, erased.latestMillis())));
+            for (RedisJsonKey<Deleted> key : toUpdate) {
+                connection.callReconnectingIfIdle(jedis -> key.set(jedis, new Deleted(FORMAT, erased.latestMillis())));
+            }
         }
     }
 

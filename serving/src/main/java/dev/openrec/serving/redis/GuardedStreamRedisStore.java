@@ -106,7 +106,7 @@ public final class GuardedStreamRedisStore implements StreamRedisStore {
 
     @Override
     public void deleteKeysOf(ErasedUsers erased) {
-        new ErasedUserKeys(connection.address(), erased).deleteOnce();
+        new ErasedUserKeys(connection.address(), erased).deleteOnceForStream();
         reconnectIfIdle();
     }
 

@@ -91,6 +91,7 @@ public final class RedisOwnerRecord {
                             RedisCommitMarker.KEY,
                             RedisRestoreProgress.KEY,
                             ErasedUserKeys.KEY,
+                            ErasedUserKeys.STREAM_KEY,
                             RedisRemovalRecord.KEY);
                     both.set(KEY.getBytes(UTF_8), json());
                     return both.exec();

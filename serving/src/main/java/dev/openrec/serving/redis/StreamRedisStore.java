@@ -32,7 +32,7 @@ public interface StreamRedisStore extends AutoCloseable {
     /** Stores the definitions that readers need. From then on, {@link #checkIntact} restores them if they are lost. */
     void publishDefinitions(Catalog catalog);
 
-    /** See {@link ErasedUserKeys#deleteOnce}. */
+    /** See {@link ErasedUserKeys#deleteOnceForStream}. */
     void deleteKeysOf(ErasedUsers erased);
 
     /** Removes expired members from the next few event sets. About {@code callsPerPass} calls reach every set. */

@@ -1,6 +1,7 @@
 package dev.openrec.stream.folder;
 
 import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.folder.RemovalRecord;
 import dev.openrec.history.log.HistoryChangePoller;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryInventory;
@@ -51,9 +52,8 @@ final class HistoryChangeMonitor {
         List<HistoryFile> toRead = new ArrayList<>(changes.added());
         toRead.addAll(changes.altered());
         toRead.removeIf(atStart::isDiscarded);
-        boolean filesChanged = changes.anyGone() || !changes.altered().isEmpty();
-        checkStateIsUsable(filesChanged);
-        if (filesChanged || (!problems.isEmpty() && !toRead.isEmpty())) {
+        checkStateIsUsable();
+        if (changes.anyGone() || !changes.altered().isEmpty() || (!problems.isEmpty() && !toRead.isEmpty())) {
             HistoryLossCheck check = inventory.check();
             toRead.removeIf(check::isLost);
             if (check.losses().isEmpty()) {
@@ -63,29 +63,26 @@ final class HistoryChangeMonitor {
         } else {
             inventory.add(workspace, toRead);
         }
-        checkStateIsUsable(filesChanged);
+        checkStateIsUsable();
         return toRead;
     }
 
     /** See {@link StreamDataFolder#newRemoval}. */
     long newRemoval() {
-        long version = inventory.exclusionsVersion();
+        long version = checkStateIsUsable().version();
+        return version == atStart.exclusions().version() ? 0 : version;
+    }
+
+    /** The old state may go on serving after an expiry, and during an erasure. An erasure that has finished without waiting for the stream would not remove what that state publishes. */
+    private RemovalRecord checkStateIsUsable() {
+        RemovalRecord removals = inventory.removals();
         long versionAtStart = atStart.exclusions().version();
-        if (version < versionAtStart || inventory.epochOfFiles() != atStart.epoch() - versionAtStart) {
-            throw recordsRemoved();
+        if (inventory.epochOfFiles() != atStart.epoch() - versionAtStart
+                || removals.version() < versionAtStart
+                || (removals.erasureVersion() > versionAtStart && !removals.erasureUnfinished())) {
+            throw new RestartRequiredException(
+                    "Records have been taken out of history, so the stream starts again from what is left.");
         }
-        return version == versionAtStart ? 0 : version;
-    }
-
-    /** After an erasure or an expiry, the old state can serve until that job begins to change history's files. */
-    private void checkStateIsUsable(boolean filesChanged) {
-        if (newRemoval() > 0 && filesChanged) {
-            throw recordsRemoved();
-        }
-    }
-
-    private static RestartRequiredException recordsRemoved() {
-        return new RestartRequiredException(
-                "Records have been taken out of history, so the stream starts again from what is left.");
+        return removals;
     }
 }

@@ -57,7 +57,7 @@ public interface StreamDataFolder {
      * Returns the undamaged files that have appeared or grown since the last listing. Folders that have not changed
      * lately are scanned less often, so a later call may be the first to find a change there.
      *
-     * @throws RestartRequiredException if records have been removed from history's files since {@link #listHistory}
+     * @throws RestartRequiredException as {@link #newRemoval} does
      */
     List<HistoryFile> recentChanges();
 
@@ -67,7 +67,7 @@ public interface StreamDataFolder {
     /**
      * Returns the version of the exclusions if an erasure or an expiry has been recorded since {@link #listHistory}, and otherwise 0.
      *
-     * @throws RestartRequiredException if records have left history in another way
+     * @throws RestartRequiredException if records have left history in another way, or that erasure has already finished
      */
     long newRemoval();
 

@@ -78,6 +78,11 @@ public record StreamOffsetCheckpoint(
         return streamedHistory == null ? this : withStreamedHistory(streamedHistory.plus(written));
     }
 
+    /** Returns the {@link Exclusions#version} that the stream's state was made under. */
+    public long exclusionsVersion() {
+        return streamedHistory == null ? 0 : streamedHistory.exclusionsVersion();
+    }
+
     /** Whether the stream had caught up, with a state that was made under at least this {@link Exclusions#version}. */
     public boolean publishesUnder(long exclusionsVersion) {
         return publishing

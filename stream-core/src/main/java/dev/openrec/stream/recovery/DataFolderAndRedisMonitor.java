@@ -48,7 +48,7 @@ public final class DataFolderAndRedisMonitor {
     /**
      * Fails if the lease is lost or Redis has lost a write, and returns whether this check was due.
      *
-     * @throws RestartRequiredException if the data folder has been given a catalog that the state suits, or records have left history other than by an erasure or an expiry
+     * @throws RestartRequiredException if the data folder has been given a catalog that the state suits, or as {@link StreamDataFolder#newRemoval} does
      */
     public boolean checkStoresIfDue() {
         if (!sinceStoreCheck.restartIfPassed(StreamOptions.STORE_CHECK_INTERVAL)) {

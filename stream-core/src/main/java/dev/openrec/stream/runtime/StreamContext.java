@@ -22,9 +22,12 @@ public record StreamContext(StreamOptions options, Clock clock, ProgressListener
         }
     }
 
-    /** Counts a history line that is not a valid message, and logs the first such line. */
+    /** Counts a history line that is not a valid message, and logs the first such line. An erased or expired line is no fault, and is not counted. */
     public void countInvalidLine(String source, RejectionException rejection) {
-        countInvalidLines(1, source + ": " + rejection.detail());
+        if (rejection.reason() != RejectionException.Reason.ERASED
+                && rejection.reason() != RejectionException.Reason.EXPIRED) {
+            countInvalidLines(1, source + ": " + rejection.detail());
+        }
     }
 
     /** {@code example} gives the place and the cause of one of the lines. */
