@@ -162,7 +162,7 @@ class ErasureStreamIT extends StreamTestBase {
                 .contains("Start the stream")
                 .doesNotContain(MARKER);
         // A stream that still serves from its old state may write a key after a batch job has deleted it.
-        fixture.redis.client().zadd("event:{" + USER + "}:home:click", fixture.now, "tent");
+        fixture.redis.client().zadd("event:{" + USER + "}:home:click", 1, "tent");
         fixture.catchUp().succeeded();
 
         assertThat(inRedis()).isEmpty();
