@@ -1,7 +1,7 @@
 package dev.openrec.datasets.iceberg;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.HadoopSettings;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
@@ -33,11 +33,10 @@ final class IcebergCatalogClient implements AutoCloseable {
         Map<String, String> options = destination.catalogOptions();
         options.forEach((key, value) -> {
             if (key.startsWith("hadoop.")) {
-                FileLocation.configureHadoop(key.substring("hadoop.".length()), value);
+                HadoopSettings.set(key.substring("hadoop.".length()), value);
             }
         });
-        this.catalog =
-                CatalogUtil.buildIcebergCatalog(destination.catalog(), options, FileLocation.hadoopConfiguration());
+        this.catalog = CatalogUtil.buildIcebergCatalog(destination.catalog(), options, HadoopSettings.configuration());
     }
 
     void createNamespace() {

@@ -23,11 +23,9 @@ import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -42,26 +40,6 @@ import org.apache.hadoop.security.AccessControlException;
  * such as {@code file:/srv/my data}.
  */
 public record FileLocation(String text) implements Serializable {
-    /** Overrides of Hadoop's defaults, used both in this process and in Spark. */
-    public static final Map<String, String> HADOOP_SETTINGS = Map.of(
-            "fs.file.impl",
-            PlainLocalFileSystem.class.getName(),
-            "fs.file.impl.disable.cache",
-            "true",
-            "parquet.page.verify-checksum.enabled",
-            "true",
-            // Lets HDFS return a file's CRC-32C without sending the file.
-            "dfs.checksum.combine.mode",
-            "COMPOSITE_CRC",
-            // Keep file systems open during JVM shutdown: a stopping stream still writes a checkpoint.
-            "fs.automatic.close",
-            "false",
-            // With the default retries, an unreachable name node causes a silent wait of 15 minutes.
-            "ipc.client.connect.max.retries",
-            "3",
-            "ipc.client.connect.max.retries.on.timeouts",
-            "1");
-
     private static final String LOCAL = "file:";
     private static final Pattern REMOTE =
             Pattern.compile("(?is)(?!file:)(?<scheme>[a-z][a-z0-9+.-]+):(?=/)(?://(?<authority>[^/]*))?(?<path>.*)");
@@ -90,7 +68,7 @@ public record FileLocation(String text) implements Serializable {
     }
 
     private static String defaultAuthority(String scheme, String given) {
-        URI defaultFileSystem = FileSystem.getDefaultUri(HadoopConfigHolder.CONFIGURATION);
+        URI defaultFileSystem = FileSystem.getDefaultUri(HadoopSettings.configuration());
         if (!scheme.equalsIgnoreCase(defaultFileSystem.getScheme())) {
             throw new UsageException(given + " names no host, and Hadoop's default file system (fs.defaultFS) is "
                     + "not " + scheme + " but " + defaultFileSystem.getScheme() + ". Write " + scheme
@@ -106,15 +84,6 @@ public record FileLocation(String text) implements Serializable {
         } catch (IOException e) {
             throw OpenrecException.because("Cannot resolve " + file, e);
         }
-    }
-
-    public static Configuration hadoopConfiguration() {
-        return HadoopConfigHolder.CONFIGURATION;
-    }
-
-    /** Changes a setting for the whole process. A file system that is already open keeps its old settings. */
-    public static void configureHadoop(String key, String value) {
-        HadoopConfigHolder.CONFIGURATION.set(key, value);
     }
 
     public FileLocation resolve(String child) {
@@ -167,7 +136,7 @@ public record FileLocation(String text) implements Serializable {
     }
 
     public FileSystem fileSystem() throws IOException {
-        return path().getFileSystem(HadoopConfigHolder.CONFIGURATION);
+        return path().getFileSystem(HadoopSettings.configuration());
     }
 
     public boolean exists() throws IOException {
@@ -277,7 +246,7 @@ public record FileLocation(String text) implements Serializable {
                         target.path().getFileSystem(SyncingHdfsFileSystem.configuration()),
                         target.path(),
                         true,
-                        HadoopConfigHolder.CONFIGURATION)) {
+                        HadoopSettings.configuration())) {
             throw new IOException("cannot move " + this + " to " + target);
         }
     }
@@ -363,16 +332,5 @@ public record FileLocation(String text) implements Serializable {
     @Override
     public String toString() {
         return isLocal() ? file().toString() : text.replaceFirst("://[^/]*:[^/]*@", "://***@");
-    }
-
-    /** Creates the configuration on first use, because reading Hadoop's defaults is slow. */
-    private static final class HadoopConfigHolder {
-        static final Configuration CONFIGURATION = new Configuration();
-
-        static {
-            HADOOP_SETTINGS.forEach(CONFIGURATION::set);
-        }
-
-        private HadoopConfigHolder() {}
     }
 }

@@ -47,7 +47,7 @@ public record ParquetRowFile(FileLocation file, Function<Exception, RuntimeExcep
         private Reader(FilterCompat.Filter filter) {
             try {
                 rows = ParquetReader.builder(new GroupReadSupport(), file.path())
-                        .withConf(FileLocation.hadoopConfiguration())
+                        .withConf(HadoopSettings.configuration())
                         .withFilter(filter)
                         .usePageChecksumVerification()
                         .build();

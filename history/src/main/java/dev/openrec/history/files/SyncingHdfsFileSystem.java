@@ -23,7 +23,7 @@ public final class SyncingHdfsFileSystem extends DistributedFileSystem {
             Map.of("fs.hdfs.impl", SyncingHdfsFileSystem.class.getName(), "fs.hdfs.impl.disable.cache", "true");
 
     static Configuration configuration() {
-        Configuration configuration = new Configuration(FileLocation.hadoopConfiguration());
+        Configuration configuration = new Configuration(HadoopSettings.configuration());
         SETTINGS.forEach(configuration::set);
         return configuration;
     }

@@ -3,6 +3,7 @@ package dev.openrec.history.log;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.retention.Exclusions;
 import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.HadoopSettings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
@@ -23,8 +24,7 @@ import org.jspecify.annotations.Nullable;
 public record HistoryFileSlice(FileLocation folder, HistoryFile file, long start, long end, Exclusions exclusions)
         implements Serializable {
     /** Chooses the codec by file extension, as Hive and Spark do. Users may have compressed history for those tools. */
-    private static final CompressionCodecFactory CODECS =
-            new CompressionCodecFactory(FileLocation.hadoopConfiguration());
+    private static final CompressionCodecFactory CODECS = new CompressionCodecFactory(HadoopSettings.configuration());
 
     public static HistoryFileSlice whole(FileLocation folder, HistoryFile file) {
         return new HistoryFileSlice(folder, file, 0, file.size(), Exclusions.NONE);

@@ -3,7 +3,7 @@ package dev.openrec.history.table;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.feature.ValueType;
-import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.HadoopSettings;
 import dev.openrec.history.files.ParquetStreamOutput;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -38,7 +38,7 @@ public final class ParquetTableWriter implements TableWriter {
     public ParquetTableWriter(PassThroughColumns passThrough, List<TableColumn> columns, OutputStream out)
             throws IOException {
         writer = new Builder(out, new RowWriteSupport(passThrough, columns))
-                .withConf(new Configuration(FileLocation.hadoopConfiguration()))
+                .withConf(new Configuration(HadoopSettings.configuration()))
                 .withCompressionCodec(CompressionCodecName.SNAPPY)
                 .withRowGroupSize(ROW_GROUP_BYTES)
                 .build();

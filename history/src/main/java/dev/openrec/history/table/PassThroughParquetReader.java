@@ -2,6 +2,7 @@ package dev.openrec.history.table;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.HadoopSettings;
 import dev.openrec.history.files.ParquetRowFile;
 import java.io.Closeable;
 import java.io.IOException;
@@ -26,7 +27,7 @@ public final class PassThroughParquetReader implements Closeable {
     public PassThroughParquetReader(FileLocation file, String ifUnreadable) {
         this.ifUnreadable = ifUnreadable;
         try (ParquetFileReader footer =
-                ParquetFileReader.open(HadoopInputFile.fromPath(file.path(), FileLocation.hadoopConfiguration()))) {
+                ParquetFileReader.open(HadoopInputFile.fromPath(file.path(), HadoopSettings.configuration()))) {
             columns = new PassThroughColumns(
                     footer.getFileMetaData().getSchema().getFields(),
                     footer.getFileMetaData().getKeyValueMetaData());

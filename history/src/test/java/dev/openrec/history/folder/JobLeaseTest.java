@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.HadoopSettings;
 import dev.openrec.testkit.TestJson;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,12 +34,12 @@ class JobLeaseTest {
         server = Files.createDirectories(folder.resolve("server"));
         first = mount(folder.resolve("first"));
         second = mount(folder.resolve("second"));
-        FileLocation.configureHadoop("fs.file.impl", CachingMountFileSystem.class.getName());
+        HadoopSettings.set("fs.file.impl", CachingMountFileSystem.class.getName());
     }
 
     @AfterEach
     void unmount() {
-        FileLocation.HADOOP_SETTINGS.forEach(FileLocation::configureHadoop);
+        HadoopSettings.OVERRIDES.forEach(HadoopSettings::set);
     }
 
     @Test
@@ -95,7 +96,7 @@ class JobLeaseTest {
 
     @Test
     void aLeaseOfTheFirstReleaseIsHonouredWhileItIsTouchedAndThenOutlasted() throws Exception {
-        FileLocation.HADOOP_SETTINGS.forEach(FileLocation::configureHadoop);
+        HadoopSettings.OVERRIDES.forEach(HadoopSettings::set);
         Path old = Files.writeString(
                 Files.createDirectories(server.resolve("_work/stream.lease")).resolve("old.json"),
                 TestJson.quoted("{'format':1,'process':'process 7 on old','seat':'other'}"));

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.HadoopSettings;
 import dev.openrec.integration.support.CommandProcess;
 import dev.openrec.integration.support.CommandResult;
 import dev.openrec.integration.support.InstalledArchive;
@@ -122,7 +122,7 @@ class IcebergIT {
         FileUtils.deleteDirectory(items.toFile());
         FileUtils.moveDirectory(sandbox.folder.resolve("earlier").toFile(), items.toFile());
         assertThat(check("").findings()).containsExactly("unequal-provenance lakehouse.gold.user_features");
-        new HadoopTables(FileLocation.hadoopConfiguration())
+        new HadoopTables(HadoopSettings.configuration())
                 .load(items.toString())
                 .updateProperties()
                 .remove("openrec.catalog-sha256")
@@ -219,7 +219,7 @@ class IcebergIT {
     }
 
     private Map<String, String> provenance(String table) {
-        Map<String, String> properties = new HashMap<>(new HadoopTables(FileLocation.hadoopConfiguration())
+        Map<String, String> properties = new HashMap<>(new HadoopTables(HadoopSettings.configuration())
                 .load(warehouse.resolve("gold/" + table).toString())
                 .properties());
         properties.keySet().removeIf(key -> !key.startsWith("openrec."));

@@ -3,6 +3,7 @@ package dev.openrec.integration.history;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.HadoopSettings;
 import dev.openrec.integration.support.InputFileBytes;
 import dev.openrec.integration.support.RedisTestBase;
 import dev.openrec.testkit.HdfsServer;
@@ -22,7 +23,7 @@ class HdfsPathsIT extends RedisTestBase {
 
     @AfterEach
     void resetHadoop() {
-        FileLocation.configureHadoop(DEFAULT_FILE_SYSTEM, "file:///");
+        HadoopSettings.set(DEFAULT_FILE_SYSTEM, "file:///");
     }
 
     @Test

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.HadoopSettings;
 import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.history.sorted.SortedFile;
 import dev.openrec.history.sorted.SortedTable;
@@ -84,7 +85,7 @@ public final class StoredBytes {
     private static boolean inParquet(String text, File file) throws IOException {
         try (ParquetReader<Group> rows = ParquetReader.builder(
                         new GroupReadSupport(), FileLocation.of(file).path())
-                .withConf(FileLocation.hadoopConfiguration())
+                .withConf(HadoopSettings.configuration())
                 .build()) {
             for (Group row = rows.read(); row != null; row = rows.read()) {
                 if (row.toString().contains(text)) {

@@ -1,6 +1,7 @@
 package dev.openrec.integration.support;
 
 import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.HadoopSettings;
 import dev.openrec.history.files.PlainLocalFileSystem;
 import java.io.File;
 import java.io.FilterOutputStream;
@@ -29,11 +30,11 @@ public final class WatchedLocalFileSystem extends PlainLocalFileSystem {
             watched = FileLocation.of(folder.toFile()).file();
             watcher = beforeChange;
         }
-        FileLocation.configureHadoop(SETTING, WatchedLocalFileSystem.class.getName());
+        HadoopSettings.set(SETTING, WatchedLocalFileSystem.class.getName());
         try {
             return command.get();
         } finally {
-            FileLocation.configureHadoop(SETTING, PlainLocalFileSystem.class.getName());
+            HadoopSettings.set(SETTING, PlainLocalFileSystem.class.getName());
         }
     }
 

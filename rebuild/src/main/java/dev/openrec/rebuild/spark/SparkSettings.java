@@ -2,6 +2,7 @@ package dev.openrec.rebuild.spark;
 
 import dev.openrec.core.ProgressListener;
 import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.HadoopSettings;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -65,7 +66,7 @@ public record SparkSettings(String master, Map<String, String> conf, boolean cho
     static void configureHadoop(Map<String, String> sparkSettings) {
         sparkSettings.forEach((key, value) -> {
             if (key.startsWith(HADOOP)) {
-                FileLocation.configureHadoop(key.substring(HADOOP.length()), value);
+                HadoopSettings.set(key.substring(HADOOP.length()), value);
             }
         });
     }
@@ -122,7 +123,7 @@ public record SparkSettings(String master, Map<String, String> conf, boolean cho
                 .setIfMissing("spark.memory.fraction", "0.4")
                 // Snappy's Java binding uses native code both to compress and to decompress; LZ4's does not.
                 .setIfMissing("spark.io.compression.codec", "snappy");
-        FileLocation.HADOOP_SETTINGS.forEach((key, value) -> sparkConf.setIfMissing(HADOOP + key, value));
+        HadoopSettings.OVERRIDES.forEach((key, value) -> sparkConf.setIfMissing(HADOOP + key, value));
     }
 
     private static void configureLocalMode(SparkConf sparkConf, FileLocation scratch) {
