@@ -86,4 +86,12 @@ record BenchmarkEnvironment(Path home, Path work, String kafka, Jedis redis, int
             return ended;
         }
     }
+
+    /** Sends a new user's click, and waits until Redis has that user's snapshot. */
+    void awaitNewUser(BenchmarkTopic topic, BenchmarkProcess stream) throws IOException, InterruptedException {
+        BenchmarkWorkload.GeneratedMessage click = BenchmarkWorkload.clickOfNewUser();
+        topic.send(click);
+        topic.flush();
+        stream.runUntil(() -> redis.exists("feature:user:{" + click.user() + "}"));
+    }
 }

@@ -76,10 +76,8 @@ record RetentionBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table
 
     private double secondsToServeClick(BenchmarkProcess stream, BenchmarkTopic topic)
             throws IOException, InterruptedException {
-        BenchmarkWorkload.GeneratedMessage click = BenchmarkWorkload.clickOfNewUser();
         double sent = stream.secondsSinceStart();
-        topic.send(click);
-        stream.runUntil(() -> setup.redis().exists("feature:user:{" + click.user() + "}"));
+        setup.awaitNewUser(topic, stream);
         return stream.secondsSinceStart() - sent;
     }
 

@@ -85,11 +85,11 @@ record StreamBenchmark(
         BenchmarkWorkload traffic = new BenchmarkWorkload(3, 1000, now.minusSeconds(1), now, 0);
         try (BenchmarkProcess killed = streams.start(topic, data)) {
             topic.fill(traffic);
-            awaitNewUser(topic, killed);
+            setup.awaitNewUser(topic, killed);
         }
         double seconds;
         try (BenchmarkProcess stream = streams.start(topic, data)) {
-            awaitNewUser(topic, stream);
+            setup.awaitNewUser(topic, stream);
             seconds = stream.secondsSinceStart();
             stream.stop();
         }
@@ -97,13 +97,6 @@ record StreamBenchmark(
             rest.await();
         }
         return seconds;
-    }
-
-    private void awaitNewUser(BenchmarkTopic topic, BenchmarkProcess stream) throws IOException, InterruptedException {
-        BenchmarkWorkload.GeneratedMessage click = BenchmarkWorkload.clickOfNewUser();
-        topic.send(click);
-        topic.flush();
-        stream.runUntil(() -> setup.redis().exists("feature:user:{" + click.user() + "}"));
     }
 
     private void freshness(BenchmarkTopic topic, Path data) throws IOException, InterruptedException {

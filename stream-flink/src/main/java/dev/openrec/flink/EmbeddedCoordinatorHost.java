@@ -58,8 +58,8 @@ final class EmbeddedCoordinatorHost extends CoordinatorHost implements AutoClose
     }
 
     @Override
-    public boolean advanceStateSwitch(Optional<RequiredState> awaited) {
-        return requireNonNull(stateSwitch).advance(awaited);
+    public boolean advanceStateSwitch(Optional<RequiredState> required) {
+        return requireNonNull(stateSwitch).advance(required);
     }
 
     @Override

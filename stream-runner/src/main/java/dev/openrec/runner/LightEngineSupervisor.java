@@ -77,13 +77,13 @@ public final class LightEngineSupervisor {
     private void stepUntilDone(LightEngineLoop loop) {
         while (true) {
             boolean caughtUp = context.options().untilCaughtUp() && loop.isIdle();
-            Optional<RequiredState> awaited = loop.requiredState();
-            if ((caughtUp && awaited.isEmpty()) || stop.await(caughtUp ? STANDBY_POLL_INTERVAL : Duration.ZERO)) {
+            Optional<RequiredState> required = loop.requiredState();
+            if ((caughtUp && required.isEmpty()) || stop.await(caughtUp ? STANDBY_POLL_INTERVAL : Duration.ZERO)) {
                 return;
             }
-            if (stateSwitch.advance(awaited)) {
+            if (stateSwitch.advance(required)) {
                 loop.checkpointDurably();
-                throw awaited.orElseThrow().restart();
+                throw required.orElseThrow().restart();
             }
             loop.step();
         }

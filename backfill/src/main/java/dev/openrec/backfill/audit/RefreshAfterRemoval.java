@@ -31,14 +31,15 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings Redis in line with a history from which events have been removed. If the changed keys are unknown, or
- * Redis has missed an earlier removal, every key is compared with what is left.
+ * Brings Redis in line with a history from which events have been removed. If the changed keys are unknown, or Redis
+ * has missed an earlier removal, every key is compared with what is left.
  *
  * @param unnamedBefore a snapshot that no event names is deleted if openrec wrote it, and its last event is before this
  *     epoch second
  * @param unnamedUpToRevision up to this revision, such a snapshot is deleted even if it is newer than history
- * @param newestExpiredEvent the time of the newest event that a stream has dropped as expired. If it has changed since
- *     the last refresh, the stream may have published that event before it expired, without adding it to history. It is null if a stream may be ahead of history with an older state; the next refresh then compares every key too.
+ * @param newestExpiredEvent the time of the newest event that a stream has dropped as expired. The stream may have
+ *     published that event earlier, so every key is compared if this time has changed since the last refresh. Pass null
+ *     if the stream may have published events that history lacks. This refresh and the next then compare every key.
  */
 public record RefreshAfterRemoval(
         RedisAuditRequest request,

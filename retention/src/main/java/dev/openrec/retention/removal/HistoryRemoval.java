@@ -168,7 +168,7 @@ final class HistoryRemoval {
             GenerationTables tables =
                     updated(unmerged, after.scanPlan().slices(), after, TableOutput.temporary(run.workspace()));
             RedisAuditRequest redis = request.redis();
-            // A stream has published the late lines, and their keys are not among the changes.
+            // The changes were listed before the stream added the late lines, so they lack those lines' keys.
             RefreshAfterRemoval.Changes allChanges = lateLines.lines() > 0 ? null : changes;
             RefreshAfterRemoval.Result refreshed =
                     redis == null ? null : refreshOf(redis, filter, version).run(after, tables, before, allChanges);
@@ -183,7 +183,10 @@ final class HistoryRemoval {
         }
     }
 
-    /** A killed stream may have published entities from removed events that never reached history. Its next start drops those events, and publishes all other entities again. */
+    /**
+     * A killed stream may have published removed events that never reached history, so the refresh also deletes snapshots
+     * that are newer than history. The stream's next start restores those that are still valid.
+     */
     private RefreshAfterRemoval refreshOf(RedisAuditRequest redis, RemovalFilter filter, long version)
             throws IOException {
         return new RefreshAfterRemoval(

@@ -34,11 +34,6 @@ public record RemovalRequest(
         return source.data();
     }
 
-    /** Whether a stream has ever run on the data folder. */
-    private boolean hasHadStream() {
-        return new StreamStatusFiles(data()).checkpoint().isPresent();
-    }
-
     RemovalRequest readingAllOfHistory() {
         return new RemovalRequest(
                 new BatchJobConfig(
@@ -59,7 +54,7 @@ public record RemovalRequest(
         HistoryInventory.of(data()).check().listing();
         if (redis != null) {
             source.redisPass(redis.redis(), redis.takeover(), progress).check();
-        } else if (hasHadStream()) {
+        } else if (new StreamStatusFiles(data()).checkpoint().isPresent()) {
             throw new UsageException("A stream has fed Redis from " + data().root() + ". Name that Redis with "
                     + OptionNameInMessage.REDIS + ", redis.url or redis.host.");
         }

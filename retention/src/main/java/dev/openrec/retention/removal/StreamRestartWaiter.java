@@ -45,7 +45,7 @@ record StreamRestartWaiter(DataFolder data, boolean wasRunning, ProgressListener
         return hasOlderState(data, version) && !isRunning(data) ? now : 0;
     }
 
-    /** Whether a stream with a state from before this version was killed, or is still running. */
+    /** Whether a stream with a state older than this version still has the lease, because it runs or was killed. */
     boolean mayBeAheadOfHistory(long version) throws IOException {
         return hasOlderState(data, version) && JobWorkspace.streamLeaseIn(data).isPresent();
     }

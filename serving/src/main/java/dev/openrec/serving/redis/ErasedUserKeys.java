@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /**
  * The keys in Redis whose names hold the id of an erased user. They are found by a scan, since the list of erased users
- * has only hashes. Redis records up to which erasure they have been deleted, so an erasure is not scanned for again unless Redis is restored from an old dump.
+ * has only hashes. Redis records the last erasure whose keys have been deleted, so that later jobs skip the scan.
  */
 public record ErasedUserKeys(RedisAddress redis, ErasedUsers erased) {
     static final String KEY = "openrec:erased";
@@ -40,7 +40,13 @@ public record ErasedUserKeys(RedisAddress redis, ErasedUsers erased) {
         deleteOnce(DELETED, List.of(DELETED));
     }
 
-    /** Deletes all keys of the users who have been erased since a stream last did so. A batch job's deletion does not count, since the stream's old state may have written keys after it. A stream must call this before it publishes from a state that lacks those users, and then publishes the keys of any who have come back. */
+    /**
+     * Deletes all keys of the users who have been erased since a stream last did so. A batch job's deletion does not count,
+     * since the stream's old state may have written keys after it.
+     *
+     * <p>A stream must call this before it publishes from a state that lacks those users. It must then publish the keys of
+     * any who have come back.
+     */
     public void deleteOnceForStream() {
         deleteOnce(DELETED_BY_STREAM, List.of(DELETED, DELETED_BY_STREAM));
     }

@@ -7,7 +7,7 @@ import dev.openrec.client.connection.RedisAddress;
  * stored format.
  *
  * @param version the version of the exclusions that Redis is in line with
- * @param newestExpiredEvent the stream's checkpoint had this value before the refresh
+ * @param newestExpiredEvent the field of that name in the stream's checkpoint, as it was just before the refresh
  */
 public record RedisRemovalRecord(int format, long version, long newestExpiredEvent) {
     static final String KEY = "openrec:removals";

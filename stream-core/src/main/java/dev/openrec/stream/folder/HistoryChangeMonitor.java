@@ -67,13 +67,16 @@ final class HistoryChangeMonitor {
         return toRead;
     }
 
-    /** See {@link StreamDataFolder#newRemoval}. */
-    long newRemoval() {
+    /** See {@link StreamDataFolder#newRemovalVersion}. */
+    long newRemovalVersion() {
         long version = checkStateIsUsable().version();
         return version == atStart.exclusions().version() ? 0 : version;
     }
 
-    /** The old state may go on serving after an expiry, and during an erasure. An erasure that has finished without waiting for the stream would not remove what that state publishes. */
+    /**
+     * The old state may go on serving after an expiry, and during an erasure. It must stop once the erasure has finished,
+     * because nothing would remove what it published after that.
+     */
     private RemovalRecord checkStateIsUsable() {
         RemovalRecord removals = inventory.removals();
         long versionAtStart = atStart.exclusions().version();

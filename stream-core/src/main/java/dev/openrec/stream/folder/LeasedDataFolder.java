@@ -170,8 +170,8 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
     }
 
     @Override
-    public long newRemoval() {
-        return requireNonNull(monitor).newRemoval();
+    public long newRemovalVersion() {
+        return requireNonNull(monitor).newRemovalVersion();
     }
 
     @Override

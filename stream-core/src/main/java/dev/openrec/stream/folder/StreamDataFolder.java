@@ -57,7 +57,7 @@ public interface StreamDataFolder {
      * Returns the undamaged files that have appeared or grown since the last listing. Folders that have not changed
      * lately are scanned less often, so a later call may be the first to find a change there.
      *
-     * @throws RestartRequiredException as {@link #newRemoval} does
+     * @throws RestartRequiredException as {@link #newRemovalVersion} does
      */
     List<HistoryFile> recentChanges();
 
@@ -69,7 +69,7 @@ public interface StreamDataFolder {
      *
      * @throws RestartRequiredException if records have left history in another way, or that erasure has already finished
      */
-    long newRemoval();
+    long newRemovalVersion();
 
     /** Deletes the rejected records that are older than their retention period. */
     void deleteExpiredRejected(Retention retention, Instant now);

@@ -88,7 +88,7 @@ public record StreamOffsetCheckpoint(
         return publishing
                 && streamedHistory != null
                 && streamedHistory.complete()
-                && streamedHistory.exclusionsVersion() >= exclusionsVersion;
+                && exclusionsVersion() >= exclusionsVersion;
     }
 
     /** Returns where a new state starts to read. Without offsets, it reads again all that Kafka has. */

@@ -28,7 +28,7 @@ public final class DataFolderAndRedisMonitor {
     private final IntervalTimer sinceStoreCheck;
     private final IntervalTimer sinceHistoryScan;
     private Instant nextRejectedRecordsCheck = Instant.MIN;
-    private long removal;
+    private long removalVersion;
 
     DataFolderAndRedisMonitor(
             StreamContext context,
@@ -48,7 +48,7 @@ public final class DataFolderAndRedisMonitor {
     /**
      * Fails if the lease is lost or Redis has lost a write, and returns whether this check was due.
      *
-     * @throws RestartRequiredException if the data folder has been given a catalog that the state suits, or as {@link StreamDataFolder#newRemoval} does
+     * @throws RestartRequiredException if the data folder has been given a catalog that the state suits, or as {@link StreamDataFolder#newRemovalVersion} does
      */
     public boolean checkStoresIfDue() {
         if (!sinceStoreCheck.restartIfPassed(StreamOptions.STORE_CHECK_INTERVAL)) {
@@ -58,7 +58,7 @@ public final class DataFolderAndRedisMonitor {
         serving.checkIntact();
         context.reportProblems(Store.REDIS, serving.problems());
         catalog.check();
-        removal = folder.newRemoval();
+        removalVersion = folder.newRemovalVersion();
         applyRetention();
         return true;
     }
@@ -79,10 +79,10 @@ public final class DataFolderAndRedisMonitor {
         return catalog;
     }
 
-    /** Returns the state that the data folder needed at the last check, unless the attempt has such a state. */
+    /** Returns the new state that the stream must switch to, or empty if the last check found no need for one. */
     public Optional<RequiredState> requiredState() {
-        return removal > 0
-                ? Optional.of(new RequiredState(catalog.awaited().orElse(catalog.catalog()), removal))
+        return removalVersion > 0
+                ? Optional.of(new RequiredState(catalog.awaited().orElse(catalog.catalog()), removalVersion))
                 : catalog.awaited().map(next -> new RequiredState(next, 0));
     }
 

@@ -4,14 +4,14 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.stream.runtime.RestartRequiredException;
 
 /**
- * The state that the data folder needs, if the running attempt has another.
+ * Describes the new state that a running stream must switch to, after a change of the catalog, an erasure or an expiry.
  *
  * @param catalog the catalog in use
- * @param removal the version of the exclusions if an erasure or an expiry has been recorded during the attempt, and otherwise 0
+ * @param removalVersion the version of the latest erasure or expiry, or 0 if there has been none during the attempt
  */
-public record RequiredState(Catalog catalog, long removal) {
+public record RequiredState(Catalog catalog, long removalVersion) {
     public boolean followsRemoval() {
-        return removal > 0;
+        return removalVersion > 0;
     }
 
     /** Returns the exception that ends an attempt so that the next one can have this state. */
@@ -23,7 +23,11 @@ public record RequiredState(Catalog catalog, long removal) {
 
     /** Whether a state that is made for this requirement meets the other one too. */
     boolean meets(RequiredState other) {
-        return removal == other.removal && catalog.stateLayout().equals(other.catalog.stateLayout());
+        return removalVersion == other.removalVersion && suits(other.catalog);
+    }
+
+    boolean suits(Catalog other) {
+        return catalog.stateLayout().equals(other.stateLayout());
     }
 
     /** Returns a noun phrase for messages. */

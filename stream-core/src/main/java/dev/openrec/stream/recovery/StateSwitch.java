@@ -25,8 +25,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Prepares a new state in the background after a change of the catalog, an erasure or an expiry, while the stream serves from its old state. It lasts as long as the process, so an outage does not interrupt the work. At most one preparation runs at a
- * time, and only {@link #close} waits for it.
+ * Prepares a new state in the background after a change of the catalog, an erasure or an expiry. The stream serves from
+ * its old state meanwhile. This object lasts as long as the process, so an outage does not interrupt the work. At most
+ * one preparation runs at a time, and only {@link #close} waits for it.
  */
 public final class StateSwitch implements AutoCloseable {
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(10);
@@ -43,9 +44,6 @@ public final class StateSwitch implements AutoCloseable {
     }
 
     private record Work(RequiredState target, CompletableFuture<StandbyState> result, CountDownLatch cancelled) {
-        boolean suits(Catalog other) {
-            return target.catalog().stateLayout().equals(other.stateLayout());
-        }
 
         Throwable failure() {
             return result.handle((none, failure) -> failure).join();
@@ -83,28 +81,32 @@ public final class StateSwitch implements AutoCloseable {
     }
 
     /**
-     * Starts, repeats or cancels the background work, and returns whether the engine must end its attempt. It must begin the next one with {@link #promoteIfReady}.
+     * Starts, repeats or cancels the background work, and returns whether the engine must end its attempt. The engine must
+     * begin the next attempt with {@link #promoteIfReady}.
      *
-     * <p>A failure of the work is reported as a problem, and the work is repeated. Only a run that stops when it has
-     * caught up fails instead, since it would otherwise never end. After a removal, a failure ends the attempt, and the next one discards the old state: the removed records must go even if the disk has no room for two states.
+     * <p>If the work for a new catalog fails, that is reported as a problem, and the work is repeated. Only a run that stops
+     * when it has caught up fails instead, since it would otherwise never end.
      *
-     * @param awaited see {@link DataFolderAndRedisMonitor#requiredState}
+     * <p>If the work after a removal fails, the attempt ends, and the next one discards the old state. The removed records
+     * must go even if the disk has no room for two states.
+     *
+     * @param required see {@link DataFolderAndRedisMonitor#requiredState}
      */
-    public synchronized boolean advance(Optional<RequiredState> awaited) {
-        if (work != null && awaited.filter(work.target::meets).isEmpty()) {
+    public synchronized boolean advance(Optional<RequiredState> required) {
+        if (work != null && required.filter(work.target::meets).isEmpty()) {
             cancel(work);
         }
-        if (awaited.isEmpty()) {
+        if (required.isEmpty()) {
             return false;
         }
         if (work == null) {
             context.progress()
-                    .note("Making " + awaited.get().description() + " in the background. The old "
-                            + (awaited.get().followsRemoval() ? "values" : "definitions")
+                    .note("Making " + required.get().description() + " in the background. The old "
+                            + (required.get().followsRemoval() ? "values" : "definitions")
                             + " are served until it is ready.");
-            work = start(awaited.get());
+            work = start(required.get());
         } else if (retryDelay != null && sinceFailure.hasPassed(retryDelay)) {
-            work = start(awaited.get());
+            work = start(required.get());
         }
         if (work.result.isCompletedExceptionally() && work.target.followsRemoval()) {
             context.progress().warn(describeFailure(work) + " The stream pauses to make it instead.");
@@ -123,7 +125,7 @@ public final class StateSwitch implements AutoCloseable {
      */
     public synchronized void promoteIfReady(StreamDataFolder folder) {
         Catalog inUse = folder.catalog();
-        if (work == null || !work.hasSucceeded() || !work.suits(inUse)) {
+        if (work == null || !work.hasSucceeded() || !work.target.suits(inUse)) {
             return;
         }
         ServedCatalog.recordPromotion(folder, inUse);

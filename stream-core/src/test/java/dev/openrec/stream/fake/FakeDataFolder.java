@@ -214,7 +214,7 @@ public final class FakeDataFolder implements StreamDataFolder {
     }
 
     @Override
-    public long newRemoval() {
+    public long newRemovalVersion() {
         return 0;
     }
 

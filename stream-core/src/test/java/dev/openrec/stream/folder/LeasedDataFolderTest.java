@@ -32,18 +32,18 @@ class LeasedDataFolderTest {
                         JobWorkspace.openForBatchJob(data, JobWorkspace.WhenBusy.FAIL, ProgressListener.SILENT)) {
             folder.holdLease();
             folder.listHistory(HistoryLossPolicy.FAIL, known -> false);
-            assertThat(folder.newRemoval()).isZero();
+            assertThat(folder.newRemovalVersion()).isZero();
 
             Files.writeString(file, "{}\n{}\n");
             removals.recordExpiry(job, new Exclusions(1, 86_400, ErasedUsers.NONE), Set.of(), Set.of());
             assertThat(folder.allChanges()).hasSize(1);
-            assertThat(folder.newRemoval()).isEqualTo(1);
+            assertThat(folder.newRemovalVersion()).isEqualTo(1);
 
             removals.recordErasure(job, new Exclusions(2, 86_400, ErasedUsers.NONE));
-            assertThat(folder.newRemoval()).isEqualTo(2);
+            assertThat(folder.newRemovalVersion()).isEqualTo(2);
 
             removals.replace(job, removals.current().withErasureFinished());
-            assertThatThrownBy(folder::newRemoval).isInstanceOf(RestartRequiredException.class);
+            assertThatThrownBy(folder::newRemovalVersion).isInstanceOf(RestartRequiredException.class);
         }
     }
 }

@@ -128,20 +128,22 @@ public abstract class CoordinatorHost {
     }
 
     /**
-     * Returns whether the job must now end, so that another can have the awaited state. A cluster has no standby state. After a removal, the job restarts at once and discards its state. For another catalog, only the user can replace the job, so this reports a problem.
+     * Returns whether the job must now end, so that another can start with the required state. A cluster cannot make a
+     * standby state, so after a removal this restarts the job at once. For a new catalog it reports a problem, since only
+     * the user can replace the job.
      *
-     * @param awaited see {@link DataFolderAndRedisMonitor#requiredState}
+     * @param required see {@link DataFolderAndRedisMonitor#requiredState}
      */
-    public boolean advanceStateSwitch(Optional<RequiredState> awaited) {
-        if (awaited.filter(RequiredState::followsRemoval).isPresent()) {
-            throw awaited.get().restart();
+    public boolean advanceStateSwitch(Optional<RequiredState> required) {
+        if (required.filter(RequiredState::followsRemoval).isPresent()) {
+            throw required.get().restart();
         }
-        if (awaited.isPresent() && context.options().untilCaughtUp()) {
+        if (required.isPresent() && context.options().untilCaughtUp()) {
             throw new IncompatibleStateException();
         }
         context.reportProblems(
                 StreamMetrics.Store.CATALOG,
-                awaited
+                required
                         .map(
                                 next -> "The job serves the old definitions, since its state does not suit "
                                         + next.catalog().stamp()

@@ -248,17 +248,17 @@ final class SourceCoordinatorLoop implements AutoCloseable {
     }
 
     private void sendCommands() {
-        Optional<RequiredState> awaited = plan.monitor().requiredState();
+        Optional<RequiredState> required = plan.monitor().requiredState();
         if (host.isStopRequested()
                 || (context.options().untilCaughtUp()
                         && publishedEpoch == epoch
                         && !history.hasRowBacklog()
-                        && awaited.isEmpty())) {
+                        && required.isEmpty())) {
             halt(null);
             return;
         }
-        if (host.advanceStateSwitch(awaited)) {
-            halt(awaited.orElseThrow().restart());
+        if (host.advanceStateSwitch(required)) {
+            halt(required.orElseThrow().restart());
             return;
         }
         FlushPriority priority =
