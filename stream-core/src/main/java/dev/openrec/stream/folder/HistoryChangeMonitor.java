@@ -43,6 +43,11 @@ final class HistoryChangeMonitor {
         return updateInventory(detector.pollAll(Instant.now()), workspace);
     }
 
+    /** Fails if one of these files, which were listed at the start, is damaged. No file is read twice for this. */
+    HistoryLossCheck verify(List<HistoryFile> files) throws IOException {
+        return atStart.verifyContents(files).failOnLoss();
+    }
+
     List<String> problems() {
         return problems;
     }

@@ -199,15 +199,21 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
 
     @Override
     public Optional<StateSeed> openSeed(StateSeedRequest request) {
-        return new StateSeedFactory(
-                        requireNonNull(workspace), request, StateSeedFactory.MIN_BYTES_TO_BUILD, seedThreads)
-                .create();
+        return openSeed(request, StateSeedFactory.MIN_BYTES_TO_BUILD);
     }
 
     /** Works like {@link #openSeed}, but builds no temporary tables, so it needs little memory and no local disk. */
     public Optional<StateSeed> openStoredSeed(StateSeedRequest request) {
-        return new StateSeedFactory(requireNonNull(workspace), request, StateSeedFactory.NEVER_BUILD, seedThreads)
+        return openSeed(request, StateSeedFactory.NEVER_BUILD);
+    }
+
+    private Optional<StateSeed> openSeed(StateSeedRequest request, long minBytesToBuild) {
+        return new StateSeedFactory(requireNonNull(workspace), request, this::verify, minBytesToBuild, seedThreads)
                 .create();
+    }
+
+    private void verify(List<HistoryFile> files) {
+        orOutage("Cannot check " + data.history(), () -> requireNonNull(monitor).verify(files));
     }
 
     @Override

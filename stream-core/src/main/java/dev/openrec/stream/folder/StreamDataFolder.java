@@ -81,7 +81,10 @@ public interface StreamDataFolder {
 
     CompactionLineage lineageOf(HistoryFile file);
 
-    /** Returns the tables that a new state is to load, or empty if it is to read history's lines. This can take long. */
+    /**
+     * Returns the tables that a new state is to load, or empty if it is to read history's lines. This can take long. It
+     * fails if a history file that no stored generation covers is damaged.
+     */
     Optional<StateSeed> openSeed(StateSeedRequest request);
 
     /** Writes the records to durable files that are not yet part of history. */

@@ -37,9 +37,12 @@ public final class UnreadHistory {
         enqueueUnknown(history);
     }
 
-    /** Checks and lists all of history for an empty standby state. */
+    /**
+     * Lists all of history for an empty standby state. The caller must then {@linkplain StreamDataFolder#openSeed open a
+     * seed}, which verifies the files that will be read.
+     */
     public static UnreadHistory ofStandbyState(StreamDataFolder folder, KnownHistoryFiles known) {
-        StreamDataFolder.ListedHistory history = folder.listHistory(HistoryLossPolicy.FAIL, file -> false);
+        StreamDataFolder.ListedHistory history = folder.listHistory(HistoryLossPolicy.FAIL, file -> true);
         known.setFolderVersion(history.folderVersion());
         return new UnreadHistory(folder, known, history.files(), ProgressListener.SILENT);
     }

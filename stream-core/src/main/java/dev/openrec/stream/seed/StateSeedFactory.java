@@ -11,6 +11,7 @@ import dev.openrec.history.generation.GenerationFileStore;
 import dev.openrec.history.generation.IncrementalBaseGeneration;
 import dev.openrec.history.generation.RebuildGeneration;
 import dev.openrec.history.generation.RebuildGenerationStore;
+import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryFileSlice;
 import dev.openrec.history.log.HistoryListing;
 import dev.openrec.history.sorted.SortedFile;
@@ -28,6 +29,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOSupplier;
@@ -37,10 +39,16 @@ import org.apache.commons.io.function.IOSupplier;
  * little history is newer. Otherwise the seed has temporary tables, which are built as a rebuild would build them.
  *
  * @param workspace the stream's workspace, whose lease must be held
+ * @param verifier is given the history files that no stored generation covers, and must fail if one is damaged
  * @param minBytesToBuild with less history than this to read, the stream reads it line by line
  * @param threads how many threads build temporary tables
  */
-public record StateSeedFactory(JobWorkspace workspace, StateSeedRequest request, long minBytesToBuild, int threads) {
+public record StateSeedFactory(
+        JobWorkspace workspace,
+        StateSeedRequest request,
+        Consumer<List<HistoryFile>> verifier,
+        long minBytesToBuild,
+        int threads) {
     /** From about this size, building tables and loading them is faster than applying each line to a state. */
     public static final long MIN_BYTES_TO_BUILD = 32 << 20;
 
@@ -54,7 +62,10 @@ public record StateSeedFactory(JobWorkspace workspace, StateSeedRequest request,
         HistoryListing history = new HistoryListing(
                 workspace.data().history(), request.history(), new RemovalStore(workspace.data()).exclusions());
         return orWarn(() -> fromGeneration(history), "Reading all of history instead of the generation.")
-                .or(() -> orWarn(() -> fromHistory(history), "Reading history line by line instead."));
+                .or(() -> {
+                    verifier.accept(history.files());
+                    return orWarn(() -> fromHistory(history), "Reading history line by line instead.");
+                });
     }
 
     private Optional<StateSeed> fromGeneration(HistoryListing history) throws IOException {
@@ -91,6 +102,10 @@ public record StateSeedFactory(JobWorkspace workspace, StateSeedRequest request,
                     base.newSlices().stream().mapToLong(HistoryFileSlice::bytes).sum();
             boolean usable = newBytes < minBytesToBuild && stateSuits;
             verify(base.tables());
+            verifier.accept(base.newSlices().stream()
+                    .map(HistoryFileSlice::file)
+                    .distinct()
+                    .toList());
             return Optional.of(usable ? stored : build(base.tables(), base.newSlices(), pin));
         } catch (IOException | RuntimeException e) {
             stored.close();

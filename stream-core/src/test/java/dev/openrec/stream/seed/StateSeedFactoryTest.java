@@ -2,6 +2,7 @@ package dev.openrec.stream.seed;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.BuiltInFeatures;
@@ -22,13 +23,16 @@ import dev.openrec.history.generation.RebuildGenerationManifest;
 import dev.openrec.history.generation.RebuildGenerationStore;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryInputProvenance;
+import dev.openrec.history.log.HistoryInventory;
 import dev.openrec.history.log.HistoryListing;
+import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.history.sorted.SortedFileFolder;
 import dev.openrec.history.tables.GenerationBucketReader;
 import dev.openrec.history.tables.GenerationTables;
 import dev.openrec.history.task.LocalTaskRunner;
 import dev.openrec.stream.fake.FakeClock;
 import dev.openrec.stream.fake.RecordingProgress;
+import dev.openrec.stream.folder.LeasedDataFolder;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.runtime.StreamOptions;
@@ -39,6 +43,7 @@ import dev.openrec.testkit.TestMessages;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,6 +53,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Makes seeds from the generations of a real data folder. */
 class StateSeedFactoryTest {
@@ -91,6 +98,37 @@ class StateSeedFactoryTest {
         try (StateSeed seed = create(StateSeedFactory.MIN_BYTES_TO_BUILD).orElseThrow()) {
             assertThat(seed.tables()).isEqualTo(stored);
             assertThat(seed.coveredFiles()).extracting(HistoryFile::name).containsExactly("old");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"old, true, false", "new, true, true", "old, false, true"})
+    void aStandbyStateVerifiesOnlyTheFilesThatNoGenerationCovers(String damaged, boolean hasGeneration, boolean fails)
+            throws IOException {
+        if (hasGeneration) {
+            rebuild(START);
+        }
+        addFile("new", click("e3", START));
+        HistoryInventory.of(data).check().record(stream);
+        Path file =
+                data.history().resolve("event/dt=2026-09-21/" + damaged).file().toPath();
+        FileTime modified = Files.getLastModifiedTime(file);
+        Files.writeString(file, Files.readString(file).replace("click", "clock"));
+        Files.setLastModifiedTime(file, modified);
+
+        try (LeasedDataFolder folder = LeasedDataFolder.forBackgroundWork(data, log)) {
+            StateSeedRequest request = new StateSeedRequest(
+                    folder.listHistory(HistoryLossPolicy.FAIL, any -> true).files(),
+                    BuiltInFeatures.CATALOG,
+                    context,
+                    timeout -> false);
+            if (fails) {
+                assertThatThrownBy(() -> folder.openSeed(request)).hasMessageContaining("changed 1 of its files");
+            } else {
+                try (StateSeed seed = folder.openSeed(request).orElseThrow()) {
+                    assertThat(eventsIn(seed)).hasSize(2);
+                }
+            }
         }
     }
 
@@ -178,7 +216,7 @@ class StateSeedFactoryTest {
     private Optional<StateSeed> create(long minBytesToBuild) {
         StateSeedRequest request = new StateSeedRequest(
                 HistoryListing.list(data.history()).files(), BuiltInFeatures.CATALOG, context, timeout -> false);
-        return new StateSeedFactory(stream, request, minBytesToBuild, 2).create();
+        return new StateSeedFactory(stream, request, files -> {}, minBytesToBuild, 2).create();
     }
 
     /** Commits a generation that shares no file with the previous one, and prunes that one. */
