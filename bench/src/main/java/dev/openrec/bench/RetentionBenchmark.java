@@ -8,70 +8,93 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Benchmarks an expiry and an erasure against a full rebuild. Every run is timed as a whole process, and writes to Redis. */
 record RetentionBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table) {
     private static final int DAYS = 90;
 
-    /** Times expiries of one day with and without a stream, and erasures of many users and of one. */
+    /** A command that has run beside a stream, and the longest time that the stream took to serve a click meanwhile. */
+    private record BesideStream(BenchmarkProcess.Result command, double longestDelay) {}
+
+    /** Times the expiry of one day and the erasure of many users, first beside a stream and then with it stopped. */
     void run(BenchmarkPopulation population, int size, int manyUsers) throws Exception {
         Path data = setup.freshData();
         BenchmarkWorkload.upToNow(population, size, DAYS).writeHistory(data.resolve("hive"), 0, size);
         String workload = text("%s, %,d", population.name().toLowerCase(Locale.ROOT), size);
         double full = setup.runBatchJob(data, "rebuild", "--full").seconds();
+        // The workload's first day is a partial one. After this, each expiry removes a whole day.
+        setup.runBatchJob(data, expiryTo(DAYS - 1));
+        Iterator<String> users = usersInRandomOrder();
+
         try (BenchmarkTopic topic = new BenchmarkTopic(setup.kafka());
                 BenchmarkProcess stream = new BenchmarkStreamLauncher(setup, "light").start(topic, data)) {
-            expireBeside(stream, topic, data, workload);
+            double start = secondsToServeClick(stream, topic);
+            stream.runUntil(this::hasPublishedEveryKey);
+            BesideStream expiry = runBeside(stream, topic, data, expiryTo(DAYS - 2));
+            addExpiry(expiry.command, "beside a stream, " + workload, full);
+            table.addTimes(
+                    "Longest delay of a click during `history expire`, " + workload,
+                    expiry.longestDelay,
+                    "A start without state",
+                    start,
+                    0.2);
+            BesideStream erasure = runBeside(stream, topic, data, erasureOf(manyUsers, users));
+            addErasure(erasure.command, manyUsers, "beside a stream, " + workload, full);
+            BenchmarkResultTable.note("Longest delay of a click during erase: %.1f s", erasure.longestDelay);
             stream.stop();
         }
-        // The workload's first day was a partial one, so this expiry is the first to remove a whole day.
-        BenchmarkProcess.Result expiry = setup.runBatchJob(data, expiryTo(DAYS - 2));
+        setup.verify(data);
+
+        addExpiry(setup.runBatchJob(data, expiryTo(DAYS - 3)), workload, full);
+        BenchmarkProcess.Result many = setup.runBatchJob(data, erasureOf(manyUsers, users));
+        BenchmarkProcess.Result one = setup.runBatchJob(data, erasureOf(1, users));
+        addErasure(many, manyUsers, workload, full);
+        table.addTimes(erasureRow(many, manyUsers, workload), many.seconds(), "One user", one.seconds(), 1.5);
+        setup.verify(data);
+    }
+
+    private void addExpiry(BenchmarkProcess.Result expiry, String workload, double full) throws IOException {
         table.addTimes(
                 text("`history expire` of one day (%,d events), %s", eventsIn(expiry), workload),
                 expiry.seconds(),
                 "`rebuild --full`",
                 full,
                 0.2);
-        setup.verify(data);
-
-        List<String> users = setup.redis().keys("feature:user:{u*").stream()
-                .map(RedisKeys::ownerOf)
-                .sorted()
-                .collect(Collectors.toList());
-        Collections.shuffle(users, new Random(1));
-        BenchmarkProcess.Result many = erase(users.subList(0, manyUsers), data);
-        BenchmarkProcess.Result one = erase(users.subList(manyUsers, manyUsers + 1), data);
-        String row = text("`erase` of %,d users (%,d events), %s", manyUsers, eventsIn(many), workload);
-        table.addTimes(row, many.seconds(), "`rebuild --full`", full, 1);
-        table.addTimes(row, many.seconds(), "One user", one.seconds(), 1.5);
-        setup.verify(data);
     }
 
-    /** Compares the longest delay of a click during an expiry with the time that the stream took to start. */
-    private void expireBeside(BenchmarkProcess stream, BenchmarkTopic topic, Path data, String workload)
-            throws IOException, InterruptedException {
-        double start = secondsToServeClick(stream, topic);
-        stream.runUntil(this::hasPublishedEveryKey);
-        double longest = 0;
-        double seconds = 0;
-        try (BenchmarkProcess expiry = setup.openrec(BenchmarkEnvironment.BATCH_HEAP, data, expiryTo(DAYS - 1))) {
-            while (expiry.isAlive() || !hasPublishedEveryKey()) {
+    private void addErasure(BenchmarkProcess.Result erasure, int users, String workload, double full)
+            throws IOException {
+        table.addTimes(erasureRow(erasure, users, workload), erasure.seconds(), "`rebuild --full`", full, 1);
+    }
+
+    private static String erasureRow(BenchmarkProcess.Result erasure, int users, String workload) throws IOException {
+        return text("`erase` of %,d users (%,d events), %s", users, eventsIn(erasure), workload);
+    }
+
+    /** Sends one click after another, until the command has ended and the stream has published every key again. */
+    private BesideStream runBeside(BenchmarkProcess stream, BenchmarkTopic topic, Path data, String... arguments)
+            throws Exception {
+        FutureTask<BenchmarkProcess.Result> command = new FutureTask<>(() -> setup.runBatchJob(data, arguments));
+        Thread runner = new Thread(command);
+        runner.start();
+        try {
+            double longest = 0;
+            while (!command.isDone() || !hasPublishedEveryKey()) {
                 longest = Math.max(longest, secondsToServeClick(stream, topic));
-                seconds = expiry.isAlive() ? expiry.secondsSinceStart() : seconds;
             }
-            expiry.await();
+            return new BesideStream(command.get(), longest);
+        } finally {
+            // If the stream has failed, this kills the command.
+            runner.interrupt();
+            runner.join();
         }
-        BenchmarkResultTable.note("history expire beside a stream: %.1f s", seconds);
-        table.addTimes(
-                "Longest delay of a click during `history expire`, " + workload,
-                longest,
-                "A start without state",
-                start,
-                0.2);
     }
 
     private double secondsToServeClick(BenchmarkProcess stream, BenchmarkTopic topic)
@@ -89,9 +112,21 @@ record RetentionBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table
         return new String[] {"history", "expire", "--yes", "--json", "--older-than", days + "d"};
     }
 
-    private BenchmarkProcess.Result erase(List<String> users, Path data) throws IOException, InterruptedException {
-        Path file = Files.write(setup.work().resolve("users.txt"), users);
-        return setup.runBatchJob(data, "erase", "--yes", "--json", "--users", file.toString());
+    private Iterator<String> usersInRandomOrder() {
+        List<String> users = setup.redis().keys("feature:user:{u*").stream()
+                .map(RedisKeys::ownerOf)
+                .sorted()
+                .collect(Collectors.toList());
+        Collections.shuffle(users, new Random(1));
+        return users.iterator();
+    }
+
+    /** Returns the arguments that erase the next {@code count} users. */
+    private String[] erasureOf(int count, Iterator<String> users) throws IOException {
+        Path file = Files.write(
+                setup.work().resolve("users.txt"),
+                Stream.generate(users::next).limit(count).toList());
+        return new String[] {"erase", "--yes", "--json", "--users", file.toString()};
     }
 
     private static long eventsIn(BenchmarkProcess.Result run) throws IOException {
