@@ -3,12 +3,10 @@ package dev.openrec.backfill.audit;
 import dev.openrec.backfill.audit.AuditTaskConfig.Action;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.EntityRef;
-import dev.openrec.core.retention.Exclusions;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.core.snapshot.ParsedRedisSnapshot;
-import dev.openrec.core.snapshot.StoredSnapshotHead;
 import dev.openrec.history.build.GenerationTablesRemover;
 import dev.openrec.history.tables.GenerationTables;
 import dev.openrec.history.tables.OwnerSelection;
@@ -18,12 +16,13 @@ import dev.openrec.rebuild.recompute.RecomputedServingData;
 import dev.openrec.rebuild.spark.PartitionTask;
 import dev.openrec.serving.batch.RedisBatchPass;
 import dev.openrec.serving.redis.EventSetTrimmer;
+import dev.openrec.serving.redis.RedisCommand;
 import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.RedisRemovalRecord;
-import dev.openrec.serving.redis.WriteOutcome;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -50,11 +49,50 @@ public record RefreshAfterRemoval(
     /** A snapshot is not written again for its age alone. */
     private static final Duration ANY_AGE = ChronoUnit.MILLENNIA.getDuration();
 
-    /** Counts what has changed in Redis. */
-    public record Result(long snapshotsWritten, long snapshotsDeleted, long membersRemoved) {}
+    private static final int HEADS_PER_READ = 1000;
 
-    /** The keys that a removal changes, provided that Redis has had every removal up to {@code versionBefore}. */
-    public record Changes(long versionBefore, GenerationTablesRemover.NamedByEvents named) {}
+    /** Counts what has changed in Redis. */
+    public record Result(long snapshotsWritten, long snapshotsDeleted, long membersRemoved) {
+        public static final Result NONE = new Result(0, 0, 0);
+
+        public Result plus(Result other) {
+            return new Result(
+                    snapshotsWritten + other.snapshotsWritten,
+                    snapshotsDeleted + other.snapshotsDeleted,
+                    membersRemoved + other.membersRemoved);
+        }
+    }
+
+    /**
+     * The keys that an expiry changes, provided that Redis has had every removal up to {@code versionBefore}.
+     *
+     * @param refreshedUpTo the snapshots up to this revision have been refreshed already; null if none has
+     */
+    public record Changes(
+            long versionBefore,
+            long cutOff,
+            GenerationTablesRemover.NamedByEvents named,
+            @Nullable Long refreshedUpTo) {
+
+        public Changes afterRefreshUpTo(RedisRevisionFence fence) {
+            return new Changes(versionBefore, cutOff, named, fence.revision());
+        }
+    }
+
+    /**
+     * Refreshes the changed keys while a stream still runs on its old state. That stream may write old values again, so
+     * {@link #run} must follow once it has switched.
+     *
+     * @param run has listed history before the removal
+     * @param before the tables as they were before the removal
+     */
+    public Result runBeforeSwitch(
+            BatchJobContext run, GenerationTables tables, GenerationTables before, Changes changes) throws IOException {
+        run.workspace().checkLeaseHeld();
+        // Some of the listed files are about to go, so Redis must not record one of them as its newest import.
+        return pass(run.progress())
+                .run(run.input().withoutFiles(), fence -> refreshChanged(run, tables, before, changes, fence));
+    }
 
     /**
      * Refreshes only the changed keys if it can, and otherwise all of them.
@@ -64,28 +102,15 @@ public record RefreshAfterRemoval(
      */
     public Result run(BatchJobContext run, GenerationTables tables, GenerationTables before, @Nullable Changes changes)
             throws IOException {
-        Exclusions exclusions = run.scanPlan().history().exclusions();
+        long version = run.scanPlan().history().exclusions().version();
         return run.runRedisPass(pass(run.progress()), fence -> {
-            GenerationTablesRemover.NamedByEvents named =
-                    changes != null && isRefreshedUpTo(changes.versionBefore) ? changes.named : null;
-            long trimmed = trimSets(exclusions.cutOff(), named);
-            RedisRevisionFence pruning = fence.raisedTo(unnamedUpToRevision);
-            long deleted = named == null
-                    ? unnamedSnapshots(run, tables, pruning, Action.PRUNE)
-                    : deleteUnnamedAmong(named.entities(), run, tables, pruning);
-            Set<String> ids = named == null
-                    ? null
-                    : named.entities().stream().map(EntityRef::id).collect(Collectors.toSet());
-            AuditFindings refreshed = new SnapshotRefreshJob(
-                            request, ANY_AGE, new SnapshotRefreshJob.Scope(Set.of(), ids))
-                    .refresh(run, tables, before, fence);
+            Result result = changes != null && isRefreshedUpTo(changes.versionBefore)
+                    ? refreshChanged(run, tables, before, changes, fence)
+                    : refreshAll(run, tables, before, fence);
             if (newestExpiredEvent != null) {
-                RedisRemovalRecord.of(exclusions.version(), newestExpiredEvent).writeTo(request.redis());
+                RedisRemovalRecord.of(version, newestExpiredEvent).writeTo(request.redis());
             }
-            return new Result(
-                    refreshed.repairable(RedisKeyKind.SNAPSHOTS),
-                    deleted + refreshed.of(AuditFindings.Counter.EXPIRED_SNAPSHOTS),
-                    trimmed);
+            return result;
         });
     }
 
@@ -104,11 +129,57 @@ public record RefreshAfterRemoval(
         return request.source().redisPass(request.redis(), request.takeover(), progress);
     }
 
-    private long trimSets(long cutOff, GenerationTablesRemover.@Nullable NamedByEvents named) {
-        if (named != null) {
-            return EventSetTrimmer.trimBefore(cutOff, named.eventSets(), request.redis());
+    private Result refreshAll(
+            BatchJobContext run, GenerationTables tables, GenerationTables before, RedisRevisionFence fence) {
+        long cutOff = run.scanPlan().history().exclusions().cutOff();
+        long trimmed = cutOff == 0 ? 0 : EventSetTrimmer.trimAllBefore(cutOff, request.redis());
+        long deleted = unnamedSnapshots(run, tables, fence.raisedTo(unnamedUpToRevision), Action.PRUNE);
+        return resultOf(refreshOf(/* ids= */ null).refresh(run, tables, before, fence), deleted, trimmed);
+    }
+
+    private Result refreshChanged(
+            BatchJobContext run,
+            GenerationTables tables,
+            GenerationTables before,
+            Changes changes,
+            RedisRevisionFence fence) {
+        long trimmed = EventSetTrimmer.trimBefore(changes.cutOff, changes.named.eventSets(), request.redis());
+        RedisRevisionFence pruning = fence.raisedTo(unnamedUpToRevision);
+        Set<EntityRef> entities = changes.refreshedUpTo == null
+                ? changes.named.entities()
+                : writtenBetween(changes.refreshedUpTo, pruning.revision(), changes.named.entities());
+        long deleted = deleteUnnamedAmong(entities, run, tables, pruning);
+        Set<String> ids = entities.stream().map(EntityRef::id).collect(Collectors.toSet());
+        return resultOf(refreshOf(ids).refresh(run, tables, before, fence), deleted, trimmed);
+    }
+
+    private SnapshotRefreshJob refreshOf(@Nullable Set<String> ids) {
+        return new SnapshotRefreshJob(request, ANY_AGE, new SnapshotRefreshJob.Scope(Set.of(), ids));
+    }
+
+    private static Result resultOf(AuditFindings refreshed, long deleted, long trimmed) {
+        return new Result(
+                refreshed.repairable(RedisKeyKind.SNAPSHOTS),
+                deleted + refreshed.of(AuditFindings.Counter.EXPIRED_SNAPSHOTS),
+                trimmed);
+    }
+
+    /** Returns the entities whose snapshots have a revision above {@code after}, and not above {@code upTo}. */
+    private Set<EntityRef> writtenBetween(long after, long upTo, Set<EntityRef> entities) {
+        Set<EntityRef> written = new HashSet<>();
+        try (RedisReader reader = new RedisReader(request.redis())) {
+            for (List<EntityRef> some : RedisCommand.partition(List.copyOf(entities), HEADS_PER_READ)) {
+                List<RedisReader.StringValue> heads = reader.readSnapshotHeads(some);
+                for (int i = 0; i < some.size(); i++) {
+                    long revision =
+                            ParsedRedisSnapshot.revisionIn(heads.get(i).bytes()).orElse(after);
+                    if (revision > after && revision <= upTo) {
+                        written.add(some.get(i));
+                    }
+                }
+            }
         }
-        return cutOff == 0 ? 0 : EventSetTrimmer.trimAllBefore(cutOff, request.redis());
+        return written;
     }
 
     private long deleteUnnamedAmong(
@@ -139,34 +210,5 @@ public record RefreshAfterRemoval(
             all.addAll(orphans.eachOrphanKey(config.task(new UnnamedSnapshotCheck(unnamedBefore))));
         }
         return all.of(AuditFindings.Counter.PRUNABLE_KEYS);
-    }
-
-    private record UnnamedSnapshotCheck(long lastEventBefore) implements AuditTaskConfig.KeyCheck<String> {
-        @Override
-        public int weightOf(String key) {
-            return 0;
-        }
-
-        @Override
-        public void check(List<String> keys, AuditTaskContext context) {
-            List<RedisReader.StringValue> heads = context.reader.readSnapshotHeads(keys.stream()
-                    .map(key -> RedisKeys.entityOf(key).orElseThrow())
-                    .toList());
-            for (int i = 0; i < keys.size(); i++) {
-                byte[] head = heads.get(i).bytes();
-                long lastEventTime = StoredSnapshotHead.parse(head)
-                        .map(StoredSnapshotHead::lastEventTime)
-                        .orElse(0L);
-                if (ParsedRedisSnapshot.revisionIn(head).isPresent() && lastEventTime < lastEventBefore) {
-                    context.writerFor(Action.PRUNE)
-                            .prune(
-                                    RedisKeyKind.SNAPSHOTS,
-                                    keys.get(i),
-                                    outcome -> context.findings.add(
-                                            AuditFindings.Counter.PRUNABLE_KEYS,
-                                            outcome == WriteOutcome.WRITTEN ? 1 : 0));
-                }
-            }
-        }
     }
 }

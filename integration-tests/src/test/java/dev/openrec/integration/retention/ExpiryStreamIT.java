@@ -41,6 +41,45 @@ class ExpiryStreamIT extends StreamTestBase {
     }
 
     @Test
+    void keysAreRefreshedBeforeTheStreamSwitchesAndItsNewerWritesAfterwards() throws Exception {
+        Jedis redis = fixture.redis.client();
+        long old = fixture.now - 9 * DAY;
+        fixture.send("event", TestMessages.event("old", "ann", "tent", "click", old));
+        fixture.send("event", fixture.clicks(0, 1));
+        fixture.catchUp().succeeded();
+        CommandProcess stream = fixture.start("--set", "stream.checkpoint.ms=600000");
+        fixture.send("event", fixture.clicks(1, 2));
+        stream.await(() -> fixture.clickCount() == 2);
+        // Without a checkpoint, the snapshots of these events stay newer than the durable watermark.
+        fixture.sandbox
+                .importing(
+                        TestMessages.event("of-bob", "bob", "mat", "click", old) + "\n"
+                                + TestMessages.event("of-u", "u", "mat", "click", old),
+                        "")
+                .succeeded();
+        stream.await(() -> redis.exists("feature:user:{bob}") && fixture.clickCount() == 3);
+        stream.signal("STOP");
+        redis.configResetStat();
+
+        CommandProcess expiry =
+                fixture.command("history", "expire", "--yes", "--allow-most", "--json", "--older-than", "5d");
+        expiry.await(() -> expiry.errSoFar().contains("Waiting for the stream"));
+
+        assertThat(keysOfOldEvent()).isEmpty();
+        assertThat(redis.exists("feature:user:{bob}")).isTrue();
+
+        stream.signal("CONT");
+        expiry.finish().succeeded();
+
+        assertThat(redis.exists("feature:user:{bob}", "feature:item:{mat}")).isZero();
+        assertThat(fixture.clickCount()).isEqualTo(2);
+        assertThat(redis.info("commandstats")).doesNotContain("cmdstat_scan");
+        stream.signal("TERM");
+        stream.finish().succeeded();
+        fixture.assertServesItsHistory();
+    }
+
+    @Test
     void anOldEventThatReachesHistoryDuringTheExpiryGoesToo() throws Exception {
         CommandProcess stream = publishOldEventWithoutCommit();
 

@@ -44,7 +44,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>Compute a generation that lacks the removed mutations, and commit it.
  *   <li>Replace the {@link RemovalRecord}, which the caller does. The removal now holds for every job, and a running
  *       stream loads its state from the new generation.
- *   <li>Wait for that stream, so that it adds no more of the removed data to history or to the stores.
+ *   <li>Wait for that stream, so that it adds no more of the removed data to history or to the stores. An expiry
+ *       refreshes the keys that it changes meanwhile.
  *   <li>Rewrite or delete history's files, and commit the generation again with the lines' new positions.
  *   <li>Refresh Redis, which the caller follows with HBase, and delete the older generations.
  * </ol>
@@ -159,6 +160,13 @@ final class HistoryRemoval {
             throws IOException {
         try {
             long version = committed.history.exclusions().version();
+            RedisAuditRequest redis = request.redis();
+            RefreshAfterRemoval.Result early = RefreshAfterRemoval.Result.NONE;
+            RefreshAfterRemoval.Changes remainingChanges = changes;
+            if (redis != null && changes != null && stream.wasRunning()) {
+                early = refreshOf(redis, filter, version).runBeforeSwitch(run, unmerged, before, changes);
+                remainingChanges = changes.afterRefreshUpTo(run.input().fence());
+            }
             stream.await(version);
             HistoryListing now =
                     HistoryInventory.of(request.data()).check().failOnLoss().listing();
@@ -167,11 +175,13 @@ final class HistoryRemoval {
             BatchJobContext after = run.listAgain(request.source().forLaterStep(), clock);
             GenerationTables tables =
                     updated(unmerged, after.scanPlan().slices(), after, TableOutput.temporary(run.workspace()));
-            RedisAuditRequest redis = request.redis();
             // The changes were listed before the stream added the late lines, so they lack those lines' keys.
-            RefreshAfterRemoval.Changes allChanges = lateLines.lines() > 0 ? null : changes;
-            RefreshAfterRemoval.Result refreshed =
-                    redis == null ? null : refreshOf(redis, filter, version).run(after, tables, before, allChanges);
+            RefreshAfterRemoval.Changes allChanges = lateLines.lines() > 0 ? null : remainingChanges;
+            RefreshAfterRemoval.Result refreshed = redis == null
+                    ? null
+                    : refreshOf(redis, filter, version)
+                            .run(after, tables, before, allChanges)
+                            .plus(early);
             try (RemainingData remaining = new RemainingData(after, tables)) {
                 refreshHBase.accept(remaining);
             }

@@ -18,4 +18,9 @@ public record BatchHistoryAndFence(
         RedisRevisionFence fence,
         HistoryLossPolicy lossPolicy,
         Catalog catalog,
-        ErasedUsers erased) {}
+        ErasedUsers erased) {
+
+    public BatchHistoryAndFence withoutFiles() {
+        return new BatchHistoryAndFence(List.of(), size, fence, lossPolicy, catalog, erased);
+    }
+}
