@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>Move the staged history files and rejected records into the data folder.
  *   <li>Record in the data folder how far those files cover the topics.
  *   <li>Commit the engine's state.
- *   <li>Commit the consumer group's offsets.
  *   <li>Advance the durable watermark.
+ *   <li>Commit the consumer group's offsets.
  * </ol>
  *
  * <p>A crash may stop the sequence anywhere. No offset is committed before its record is in the data folder, and a
@@ -113,11 +113,11 @@ public final class CheckpointCommitter {
         metrics.add(Counter.HISTORY_LINES_WRITTEN, files.lines());
 
         commitState.run();
-        if (!checkpoint.groupOffsets().isEmpty()) {
-            commitGroupOffsets(checkpoint.groupOffsets());
-        }
         if (watermark != null) {
             folder.advanceWatermark(watermark);
+        }
+        if (!checkpoint.groupOffsets().isEmpty()) {
+            commitGroupOffsets(checkpoint.groupOffsets());
         }
         metrics.recordCheckpoint(now);
         return written;

@@ -33,6 +33,7 @@ public final class OutageTracker {
     private final StreamDataFolder folder;
     private final IntervalTimer sinceLogged;
     private final Backoff backoff = new Backoff(Duration.ofMillis(250), Duration.ofSeconds(15));
+    private boolean restartedSinceResume;
 
     public OutageTracker(StreamContext context, StreamDataFolder folder) {
         this.context = context;
@@ -42,16 +43,19 @@ public final class OutageTracker {
 
     /** Runs attempts under the lease until one finishes, and returns its result; or false if stopped between two. */
     public <E extends Exception> boolean runWithRestarts(StopSignal stop, Attempt<E> attempt) throws E {
+        Duration wait;
         do {
             try {
                 folder.holdLease();
                 return attempt.run();
             } catch (RestartRequiredException restart) {
                 context.progress().note(String.valueOf(restart.getMessage()));
+                wait = waitBeforeRequiredRestart();
             } catch (OutageException outage) {
                 pause(outage);
+                wait = nextBackoff();
             }
-        } while (!stop.await(nextBackoff()));
+        } while (!stop.await(wait));
         return false;
     }
 
@@ -93,5 +97,13 @@ public final class OutageTracker {
         }
         context.metrics().setPause(null);
         backoff.reset();
+        restartedSinceResume = false;
+    }
+
+    /** A required restart begins at once, unless the previous one has led to no working attempt. */
+    private synchronized Duration waitBeforeRequiredRestart() {
+        Duration wait = restartedSinceResume ? nextBackoff() : Duration.ZERO;
+        restartedSinceResume = true;
+        return wait;
     }
 }

@@ -24,12 +24,12 @@ class CheckpointCommitterTest {
     private final RecoveryFixture stores = new RecoveryFixture(false, null);
 
     @Test
-    void historyComesBeforeTheStateAndTheWatermarkComesLast() {
+    void historyComesBeforeTheStateAndTheConsumerGroupComesLast() {
         List<HistoryFile> written = committer(stores.kafka.connect()::commit)
                 .commit(oneLine(OFFSETS, WATERMARK), () -> stores.boundaries.add("state"));
 
         assertThat(stores.boundaries)
-                .containsSubsequence("after history", "after rejected", "state", "before offsets", "before watermark");
+                .containsSubsequence("after history", "after rejected", "state", "before watermark", "before offsets");
         assertThat(written).singleElement().matches(stores.known::contains);
         assertThat(stores.folder.durableWatermark()).contains(WATERMARK);
     }

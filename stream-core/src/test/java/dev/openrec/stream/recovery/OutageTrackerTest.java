@@ -43,6 +43,21 @@ class OutageTrackerTest {
     }
 
     @Test
+    void onlyARequiredRestartThatRepeatsWaits() {
+        outages.runWithRestarts(this::waitOut, () -> {
+            if (waitedMillis.size() == 3) {
+                outages.resume();
+            }
+            if (waitedMillis.size() < 4) {
+                throw new RestartRequiredException("Switching.");
+            }
+            return true;
+        });
+
+        assertThat(waitedMillis).containsExactly(0L, 250L, 500L, 0L);
+    }
+
+    @Test
     void aStopDuringAnOutageEndsTheRunWithNotEverythingPublished() {
         assertThat(outages.runWithRestarts(timeout -> true, () -> {
                     throw new OutageException("Cannot reach Redis");
