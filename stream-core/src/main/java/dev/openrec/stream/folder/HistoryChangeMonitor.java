@@ -43,9 +43,12 @@ final class HistoryChangeMonitor {
         return updateInventory(detector.pollAll(Instant.now()), workspace);
     }
 
-    /** Fails if one of these files, which were listed at the start, is damaged. No file is read twice for this. */
+    /**
+     * Fails if one of these files, which were listed at the start, is damaged. It skips the files that have been verified,
+     * and does nothing if the stream has started despite a loss.
+     */
     HistoryLossCheck verify(List<HistoryFile> files) throws IOException {
-        return atStart.verifyContents(files).failOnLoss();
+        return atStart.losses().isEmpty() ? atStart.verifyContents(files).failOnLoss() : atStart;
     }
 
     List<String> problems() {

@@ -6,10 +6,12 @@ import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.history.log.RawHistoryMessageReader;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.seed.StateSeed;
+import dev.openrec.stream.state.HBaseOutput;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** The history that a state has yet to read, as splits that can be read in parallel. Reading one twice is harmless. */
 public final class UnreadHistory {
@@ -38,11 +40,12 @@ public final class UnreadHistory {
     }
 
     /**
-     * Lists all of history for an empty standby state. The caller must then {@linkplain StreamDataFolder#openSeed open a
-     * seed}, which verifies the files that will be read.
+     * Lists all of history for an empty standby state. With HBase, the rows are later written from every file, so all
+     * files are verified here. Otherwise {@link StreamDataFolder#openSeed} verifies the few that will be read.
      */
-    public static UnreadHistory ofStandbyState(StreamDataFolder folder, KnownHistoryFiles known) {
-        StreamDataFolder.ListedHistory history = folder.listHistory(HistoryLossPolicy.FAIL, file -> true);
+    public static UnreadHistory ofStandbyState(StreamDataFolder folder, KnownHistoryFiles known, HBaseOutput hbase) {
+        Predicate<HistoryFile> skipsVerification = file -> hbase == HBaseOutput.DISABLED;
+        StreamDataFolder.ListedHistory history = folder.listHistory(HistoryLossPolicy.FAIL, skipsVerification);
         known.setFolderVersion(history.folderVersion());
         return new UnreadHistory(folder, known, history.files(), ProgressListener.SILENT);
     }

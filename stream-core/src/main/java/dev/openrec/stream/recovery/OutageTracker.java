@@ -50,7 +50,7 @@ public final class OutageTracker {
                 return attempt.run();
             } catch (RestartRequiredException restart) {
                 context.progress().note(String.valueOf(restart.getMessage()));
-                wait = waitBeforeRequiredRestart();
+                wait = delayBeforeRequiredRestart();
             } catch (OutageException outage) {
                 pause(outage);
                 wait = nextBackoff();
@@ -100,8 +100,8 @@ public final class OutageTracker {
         restartedSinceResume = false;
     }
 
-    /** A required restart begins at once, unless the previous one has led to no working attempt. */
-    private synchronized Duration waitBeforeRequiredRestart() {
+    /** A required restart begins at once, unless the stream has not resumed since the previous one. */
+    private synchronized Duration delayBeforeRequiredRestart() {
         Duration wait = restartedSinceResume ? nextBackoff() : Duration.ZERO;
         restartedSinceResume = true;
         return wait;

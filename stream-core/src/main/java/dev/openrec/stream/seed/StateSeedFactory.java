@@ -39,14 +39,14 @@ import org.apache.commons.io.function.IOSupplier;
  * little history is newer. Otherwise the seed has temporary tables, which are built as a rebuild would build them.
  *
  * @param workspace the stream's workspace, whose lease must be held
- * @param verifier is given the history files that no stored generation covers, and must fail if one is damaged
+ * @param historyVerifier is given the history files that no stored generation covers, and must fail if one is damaged
  * @param minBytesToBuild with less history than this to read, the stream reads it line by line
  * @param threads how many threads build temporary tables
  */
 public record StateSeedFactory(
         JobWorkspace workspace,
         StateSeedRequest request,
-        Consumer<List<HistoryFile>> verifier,
+        Consumer<List<HistoryFile>> historyVerifier,
         long minBytesToBuild,
         int threads) {
     /** From about this size, building tables and loading them is faster than applying each line to a state. */
@@ -57,18 +57,26 @@ public record StateSeedFactory(
 
     private static final long HEARTBEAT_MILLIS = 200;
 
+    /** A seed that starts from a stored generation, and the history files with lines that this generation lacks. */
+    private record FromGeneration(StateSeed seed, List<HistoryFile> newFiles) {}
+
     /** Returns empty if the state is to be made from history's lines. A damaged generation is skipped with a warning. */
     public Optional<StateSeed> create() {
         HistoryListing history = new HistoryListing(
                 workspace.data().history(), request.history(), new RemovalStore(workspace.data()).exclusions());
-        return orWarn(() -> fromGeneration(history), "Reading all of history instead of the generation.")
-                .or(() -> {
-                    verifier.accept(history.files());
-                    return orWarn(() -> fromHistory(history), "Reading history line by line instead.");
-                });
+        Optional<FromGeneration> loaded =
+                orWarn(() -> fromGeneration(history), "Reading all of history instead of the generation.");
+        try {
+            historyVerifier.accept(loaded.map(FromGeneration::newFiles).orElse(history.files()));
+        } catch (RuntimeException e) {
+            loaded.ifPresent(unused -> unused.seed.close());
+            throw e;
+        }
+        return loaded.map(FromGeneration::seed)
+                .or(() -> orWarn(() -> fromHistory(history), "Reading history line by line instead."));
     }
 
-    private Optional<StateSeed> fromGeneration(HistoryListing history) throws IOException {
+    private Optional<FromGeneration> fromGeneration(HistoryListing history) throws IOException {
         RebuildGenerationStore generations = new RebuildGenerationStore(workspace.data());
         RebuildGeneration current = generations.findCurrent().orElse(null);
         IncrementalBaseGeneration base = current == null
@@ -101,12 +109,14 @@ public record StateSeedFactory(
             long newBytes =
                     base.newSlices().stream().mapToLong(HistoryFileSlice::bytes).sum();
             boolean usable = newBytes < minBytesToBuild && stateSuits;
-            verify(base.tables());
-            verifier.accept(base.newSlices().stream()
-                    .map(HistoryFileSlice::file)
-                    .distinct()
-                    .toList());
-            return Optional.of(usable ? stored : build(base.tables(), base.newSlices(), pin));
+            verifyTables(base.tables());
+
+            return Optional.of(new FromGeneration(
+                    usable ? stored : build(base.tables(), base.newSlices(), pin),
+                    base.newSlices().stream()
+                            .map(HistoryFileSlice::file)
+                            .distinct()
+                            .toList()));
         } catch (IOException | RuntimeException e) {
             stored.close();
             throw e;
@@ -122,7 +132,7 @@ public record StateSeedFactory(
     }
 
     /** Finds damage before the state has loaded anything, while another seed can still take this one's place. */
-    private void verify(GenerationTables tables) {
+    private void verifyTables(GenerationTables tables) {
         List<SortedFile> files = tables.buckets().stream()
                 .flatMap(bucket -> Stream.of(bucket.ledger(), bucket.state()))
                 .flatMap(table -> table.files().stream())
@@ -188,7 +198,7 @@ public record StateSeedFactory(
         }
     }
 
-    private Optional<StateSeed> orWarn(IOSupplier<Optional<StateSeed>> attempt, String fallback) {
+    private <T> Optional<T> orWarn(IOSupplier<Optional<T>> attempt, String fallback) {
         try {
             return attempt.get();
         } catch (RestartRequiredException stopped) {

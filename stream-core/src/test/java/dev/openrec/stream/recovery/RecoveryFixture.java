@@ -3,11 +3,11 @@ package dev.openrec.stream.recovery;
 import dev.openrec.core.retention.Retention;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
-import dev.openrec.history.log.HistoryFile;
 import dev.openrec.stream.fake.FakeClock;
 import dev.openrec.stream.fake.FakeDataFolder;
 import dev.openrec.stream.fake.FakeKafkaBroker;
 import dev.openrec.stream.fake.FakeRedis;
+import dev.openrec.stream.fake.InMemoryKnownFiles;
 import dev.openrec.stream.fake.RecordingProgress;
 import dev.openrec.stream.folder.KnownHistoryFiles;
 import dev.openrec.stream.kafka.KafkaPartition;
@@ -18,11 +18,7 @@ import dev.openrec.stream.runtime.StreamOptions;
 import dev.openrec.stream.state.StateContentSettings;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 
 /** Fake stores, and an engine's known files, for testing the recovery protocol without an engine. */
@@ -50,52 +46,5 @@ final class RecoveryFixture {
 
     static List<PartitionOffset> eventsUpTo(long offset) {
         return List.of(new PartitionOffset(EVENTS, "id", offset));
-    }
-
-    private static final class InMemoryKnownFiles implements KnownHistoryFiles {
-        private final Map<HistoryFile, FileSource> files = new HashMap<>();
-        private FolderVersion version;
-
-        @Override
-        public Optional<FolderVersion> folderVersion() {
-            return Optional.ofNullable(version);
-        }
-
-        @Override
-        public void setFolderVersion(FolderVersion version) {
-            this.version = version;
-        }
-
-        @Override
-        public boolean isEmpty() {
-            return files.isEmpty();
-        }
-
-        @Override
-        public boolean contains(HistoryFile file) {
-            return files.containsKey(file);
-        }
-
-        @Override
-        public void put(HistoryFile file, FileSource source) {
-            files.put(file, source);
-        }
-
-        @Override
-        public void remove(HistoryFile file) {
-            files.remove(file);
-        }
-
-        @Override
-        public MissingCounts retainOnly(List<HistoryFile> present) {
-            List<FileSource> missing = files.keySet().stream()
-                    .filter(file -> !present.contains(file))
-                    .map(files::get)
-                    .toList();
-            files.keySet().retainAll(present);
-            return new MissingCounts(
-                    Collections.frequency(missing, FileSource.REPRODUCIBLE),
-                    Collections.frequency(missing, FileSource.IMPORTED));
-        }
     }
 }

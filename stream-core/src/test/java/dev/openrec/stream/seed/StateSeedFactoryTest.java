@@ -25,14 +25,15 @@ import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryInputProvenance;
 import dev.openrec.history.log.HistoryInventory;
 import dev.openrec.history.log.HistoryListing;
-import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.history.sorted.SortedFileFolder;
 import dev.openrec.history.tables.GenerationBucketReader;
 import dev.openrec.history.tables.GenerationTables;
 import dev.openrec.history.task.LocalTaskRunner;
 import dev.openrec.stream.fake.FakeClock;
+import dev.openrec.stream.fake.InMemoryKnownFiles;
 import dev.openrec.stream.fake.RecordingProgress;
 import dev.openrec.stream.folder.LeasedDataFolder;
+import dev.openrec.stream.folder.UnreadHistory;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.runtime.StreamOptions;
@@ -102,9 +103,14 @@ class StateSeedFactoryTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"old, true, false", "new, true, true", "old, false, true"})
-    void aStandbyStateVerifiesOnlyTheFilesThatNoGenerationCovers(String damaged, boolean hasGeneration, boolean fails)
-            throws IOException {
+    @CsvSource({
+        "old, true, DISABLED, false",
+        "old, true, ENABLED, true",
+        "new, true, DISABLED, true",
+        "old, false, DISABLED, true"
+    })
+    void aStandbyStateVerifiesOnlyTheFilesThatWillBeRead(
+            String damaged, boolean hasGeneration, HBaseOutput hbase, boolean fails) throws IOException {
         if (hasGeneration) {
             rebuild(START);
         }
@@ -116,19 +122,11 @@ class StateSeedFactoryTest {
         Files.writeString(file, Files.readString(file).replace("click", "clock"));
         Files.setLastModifiedTime(file, modified);
 
-        try (LeasedDataFolder folder = LeasedDataFolder.forBackgroundWork(data, log)) {
-            StateSeedRequest request = new StateSeedRequest(
-                    folder.listHistory(HistoryLossPolicy.FAIL, any -> true).files(),
-                    BuiltInFeatures.CATALOG,
-                    context,
-                    timeout -> false);
-            if (fails) {
-                assertThatThrownBy(() -> folder.openSeed(request)).hasMessageContaining("changed 1 of its files");
-            } else {
-                try (StateSeed seed = folder.openSeed(request).orElseThrow()) {
-                    assertThat(eventsIn(seed)).hasSize(2);
-                }
-            }
+        if (fails) {
+            assertThatThrownBy(() -> eventsOfStandbySeed(hbase)).hasMessageContaining("changed 1 of its files");
+            assertThat(log.messages).noneMatch(message -> message.contains("instead"));
+        } else {
+            assertThat(eventsOfStandbySeed(hbase)).hasSize(2);
         }
     }
 
@@ -210,6 +208,18 @@ class StateSeedFactoryTest {
         assertThat(log.messages).last().asString().contains("is damaged", "Reading all of history instead");
         try (StateSeed seed = create(ALWAYS_BUILD).orElseThrow()) {
             assertThat(eventsIn(seed)).hasSize(2);
+        }
+    }
+
+    private List<EventLedgerEntry> eventsOfStandbySeed(HBaseOutput hbase) {
+        try (LeasedDataFolder folder = LeasedDataFolder.forBackgroundWork(data, log)) {
+            List<HistoryFile> history = UnreadHistory.ofStandbyState(folder, new InMemoryKnownFiles(), hbase)
+                    .listedAtStart();
+            try (StateSeed seed = folder.openSeed(
+                            new StateSeedRequest(history, BuiltInFeatures.CATALOG, context, timeout -> false))
+                    .orElseThrow()) {
+                return eventsIn(seed);
+            }
         }
     }
 

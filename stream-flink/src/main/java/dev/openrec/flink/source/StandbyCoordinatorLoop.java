@@ -37,7 +37,8 @@ final class StandbyCoordinatorLoop implements AutoCloseable {
         this.host = host;
         this.readers = readers;
         this.catalog = spec.catalog();
-        this.unread = UnreadHistory.ofStandbyState(host.folder(), readers.files());
+        this.unread = UnreadHistory.ofStandbyState(
+                host.folder(), readers.files(), spec.request().hbaseOutput());
         this.history =
                 new HistoryReadAssigner(host, readers, unread, spec.request().hbaseOutput());
     }

@@ -38,7 +38,7 @@ public record StandbyStateLoader(
                 catalog,
                 context.clock().instant(),
                 context.progress());
-        UnreadHistory unread = UnreadHistory.ofStandbyState(folder, state.files());
+        UnreadHistory unread = UnreadHistory.ofStandbyState(folder, state.files(), state.hbaseOutput());
         try (StreamListener listener = state.attachListener(plugin, StandbyStateLoader::refuseWrites);
                 HistoryToStateLoader lines = new HistoryToStateLoader(context, state, unread)) {
             SeedLoader.loadIfEmpty(state, folder, unread, context, cancelled);

@@ -171,7 +171,7 @@ public final class LightEngineState {
         return catalog;
     }
 
-    HBaseOutput hbaseOutput() {
+    public HBaseOutput hbaseOutput() {
         return rows == null ? HBaseOutput.DISABLED : HBaseOutput.ENABLED;
     }
 
