@@ -21,7 +21,7 @@ record RetentionBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table
     private static final int DAYS = 90;
 
     /** A command that has run beside a stream, and the longest time that the stream took to serve a click meanwhile. */
-    private record BesideStream(BenchmarkProcess.Result command, double longestDelay) {}
+    private record BesideStream(BenchmarkProcess.Result command, double longestDelaySeconds) {}
 
     /** Times the expiry of one day and the erasure of many users, first beside a stream and then with it stopped. */
     void run(BenchmarkPopulation population, int size, int manyUsers) throws Exception {
@@ -30,31 +30,31 @@ record RetentionBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table
         String workload = text("%s, %,d", population.name().toLowerCase(Locale.ROOT), size);
         double full = setup.runBatchJob(data, "rebuild", "--full").seconds();
         // The workload's first day is a partial one. After this, each expiry removes a whole day.
-        setup.runBatchJob(data, expiryTo(DAYS - 1));
+        setup.runBatchJob(data, expireArguments(DAYS - 1));
         Iterator<String> users = usersInRandomOrder();
 
         try (BenchmarkTopic topic = new BenchmarkTopic(setup.kafka());
                 BenchmarkProcess stream = new BenchmarkStreamLauncher(setup, "light").start(topic, data)) {
             double start = secondsToServeClick(stream, topic);
             stream.runUntil(this::hasPublishedEveryKey);
-            BesideStream expiry = runBeside(stream, topic, data, expiryTo(DAYS - 2));
+            BesideStream expiry = runBeside(stream, topic, data, expireArguments(DAYS - 2));
             addExpiry(expiry.command, "beside a stream, " + workload, full);
             table.addTimes(
                     "Longest delay of a click during `history expire`, " + workload,
-                    expiry.longestDelay,
+                    expiry.longestDelaySeconds,
                     "A start without state",
                     start,
                     0.2);
-            BesideStream erasure = runBeside(stream, topic, data, erasureOf(manyUsers, users));
+            BesideStream erasure = runBeside(stream, topic, data, eraseArguments(manyUsers, users));
             addErasure(erasure.command, manyUsers, "beside a stream, " + workload, full);
-            BenchmarkResultTable.note("Longest delay of a click during erase: %.1f s", erasure.longestDelay);
+            BenchmarkResultTable.note("Longest delay of a click during erase: %.1f s", erasure.longestDelaySeconds);
             stream.stop();
         }
         setup.verify(data);
 
-        addExpiry(setup.runBatchJob(data, expiryTo(DAYS - 3)), workload, full);
-        BenchmarkProcess.Result many = setup.runBatchJob(data, erasureOf(manyUsers, users));
-        BenchmarkProcess.Result one = setup.runBatchJob(data, erasureOf(1, users));
+        addExpiry(setup.runBatchJob(data, expireArguments(DAYS - 3)), workload, full);
+        BenchmarkProcess.Result many = setup.runBatchJob(data, eraseArguments(manyUsers, users));
+        BenchmarkProcess.Result one = setup.runBatchJob(data, eraseArguments(1, users));
         addErasure(many, manyUsers, workload, full);
         table.addTimes(erasureRow(many, manyUsers, workload), many.seconds(), "One user", one.seconds(), 1.5);
         setup.verify(data);
@@ -108,7 +108,7 @@ record RetentionBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table
         return setup.redis().get("openrec:stream").contains("\"complete\":true");
     }
 
-    private static String[] expiryTo(int days) {
+    private static String[] expireArguments(int days) {
         return new String[] {"history", "expire", "--yes", "--json", "--older-than", days + "d"};
     }
 
@@ -122,7 +122,7 @@ record RetentionBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table
     }
 
     /** Returns the arguments that erase the next {@code count} users. */
-    private String[] erasureOf(int count, Iterator<String> users) throws IOException {
+    private String[] eraseArguments(int count, Iterator<String> users) throws IOException {
         Path file = Files.write(
                 setup.work().resolve("users.txt"),
                 Stream.generate(users::next).limit(count).toList());
