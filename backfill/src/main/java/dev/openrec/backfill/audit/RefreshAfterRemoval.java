@@ -25,7 +25,10 @@ import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -51,11 +54,9 @@ public record RefreshAfterRemoval(
 
     private static final int HEADS_PER_READ = 1000;
 
-    /** Counts what has changed in Redis. */
+    /** Counts the writes that have changed Redis. */
     public record Result(long snapshotsWritten, long snapshotsDeleted, long membersRemoved) {
-        public static final Result NONE = new Result(0, 0, 0);
-
-        public Result plus(Result other) {
+        private Result plus(Result other) {
             return new Result(
                     snapshotsWritten + other.snapshotsWritten,
                     snapshotsDeleted + other.snapshotsDeleted,
@@ -66,51 +67,66 @@ public record RefreshAfterRemoval(
     /**
      * The keys that an expiry changes, provided that Redis has had every removal up to {@code versionBefore}.
      *
-     * @param refreshedUpTo the snapshots up to this revision have been refreshed already; null if none has
+     * @param cutOff the events before this epoch second have expired
      */
-    public record Changes(
-            long versionBefore,
-            long cutOff,
-            GenerationTablesRemover.NamedByEvents named,
-            @Nullable Long refreshedUpTo) {
+    public record Changes(long versionBefore, long cutOff, GenerationTablesRemover.NamedByEvents named) {}
 
-        public Changes afterRefreshUpTo(RedisRevisionFence fence) {
-            return new Changes(versionBefore, cutOff, named, fence.revision());
-        }
-    }
+    /**
+     * A pass that has refreshed the changed keys, except for the snapshots that were newer than {@code revision}.
+     *
+     * @param id Redis's {@link RedisRemovalRecord} has this id unless Redis has lost some of the pass's writes
+     */
+    public record FirstPass(String id, long revision, Result result) {}
 
     /**
      * Refreshes the changed keys while a stream still runs on its old state. That stream may write old values again, so
      * {@link #run} must follow once it has switched.
      *
-     * @param run has listed history before the removal
+     * @param run the job's context, whose listing of history is from before the removal
      * @param before the tables as they were before the removal
      */
-    public Result runBeforeSwitch(
+    public FirstPass runFirstPass(
             BatchJobContext run, GenerationTables tables, GenerationTables before, Changes changes) throws IOException {
         run.workspace().checkLeaseHeld();
         // Some of the listed files are about to go, so Redis must not record one of them as its newest import.
-        return pass(run.progress())
-                .run(run.input().withoutFiles(), fence -> refreshChanged(run, tables, before, changes, fence));
+        return pass(run.progress()).run(run.input().withoutFiles(), fence -> {
+            Result result = refreshChanged(run, tables, before, changes, changes.named.entities(), fence);
+            String id = UUID.randomUUID().toString();
+            RedisRemovalRecord.readFrom(request.redis()).withFirstPass(id).writeTo(request.redis());
+            return new FirstPass(id, fence.revision(), result);
+        });
     }
 
     /**
-     * Refreshes only the changed keys if it can, and otherwise all of them.
+     * Refreshes only the changed keys if it can, and otherwise all of them. The result includes that of the first pass.
      *
      * @param before the tables as they were before the removal
      * @param changes null if they are not known
+     * @param first null if there was no first pass
      */
-    public Result run(BatchJobContext run, GenerationTables tables, GenerationTables before, @Nullable Changes changes)
+    public Result run(
+            BatchJobContext run,
+            GenerationTables tables,
+            GenerationTables before,
+            @Nullable Changes changes,
+            @Nullable FirstPass first)
             throws IOException {
         long version = run.scanPlan().history().exclusions().version();
         return run.runRedisPass(pass(run.progress()), fence -> {
-            Result result = changes != null && isRefreshedUpTo(changes.versionBefore)
-                    ? refreshChanged(run, tables, before, changes, fence)
-                    : refreshAll(run, tables, before, fence);
+            RedisRemovalRecord stored = RedisRemovalRecord.readFrom(request.redis());
+            Result result;
+            if (changes == null || !lacksOnly(changes, stored)) {
+                result = refreshAll(run, tables, before, fence);
+            } else {
+                Set<EntityRef> entities = first != null && first.id.equals(stored.firstPass())
+                        ? writtenAfter(first.revision, changes.named.entities(), fence)
+                        : changes.named.entities();
+                result = refreshChanged(run, tables, before, changes, entities, fence);
+            }
             if (newestExpiredEvent != null) {
                 RedisRemovalRecord.of(version, newestExpiredEvent).writeTo(request.redis());
             }
-            return result;
+            return first == null ? result : result.plus(first.result);
         });
     }
 
@@ -119,10 +135,10 @@ public record RefreshAfterRemoval(
         return unnamedSnapshots(run, tables, run.input().fence(), Action.REPORT_EXTRA_MEMBERS);
     }
 
-    private boolean isRefreshedUpTo(long version) {
-        return newestExpiredEvent != null
-                && RedisRemovalRecord.readFrom(request.redis())
-                        .equals(RedisRemovalRecord.of(version, newestExpiredEvent));
+    /** Whether these changes are all that a Redis with this record lacks. */
+    private boolean lacksOnly(Changes changes, RedisRemovalRecord stored) {
+        return stored.version() == changes.versionBefore
+                && Objects.equals(newestExpiredEvent, stored.newestExpiredEvent());
     }
 
     private RedisBatchPass pass(ProgressListener progress) {
@@ -137,18 +153,16 @@ public record RefreshAfterRemoval(
         return resultOf(refreshOf(/* ids= */ null).refresh(run, tables, before, fence), deleted, trimmed);
     }
 
+    /** Trims all changed event sets, and refreshes the given entities. */
     private Result refreshChanged(
             BatchJobContext run,
             GenerationTables tables,
             GenerationTables before,
             Changes changes,
+            Set<EntityRef> entities,
             RedisRevisionFence fence) {
         long trimmed = EventSetTrimmer.trimBefore(changes.cutOff, changes.named.eventSets(), request.redis());
-        RedisRevisionFence pruning = fence.raisedTo(unnamedUpToRevision);
-        Set<EntityRef> entities = changes.refreshedUpTo == null
-                ? changes.named.entities()
-                : writtenBetween(changes.refreshedUpTo, pruning.revision(), changes.named.entities());
-        long deleted = deleteUnnamedAmong(entities, run, tables, pruning);
+        long deleted = deleteUnnamedAmong(entities, run, tables, fence.raisedTo(unnamedUpToRevision));
         Set<String> ids = entities.stream().map(EntityRef::id).collect(Collectors.toSet());
         return resultOf(refreshOf(ids).refresh(run, tables, before, fence), deleted, trimmed);
     }
@@ -164,16 +178,17 @@ public record RefreshAfterRemoval(
                 trimmed);
     }
 
-    /** Returns the entities whose snapshots have a revision above {@code after}, and not above {@code upTo}. */
-    private Set<EntityRef> writtenBetween(long after, long upTo, Set<EntityRef> entities) {
+    /** Returns the entities whose snapshots openrec has written after this revision, and that the fence lets a pass change. */
+    private Set<EntityRef> writtenAfter(long revision, Set<EntityRef> entities, RedisRevisionFence fence) {
+        long upTo = fence.raisedTo(unnamedUpToRevision).revision();
         Set<EntityRef> written = new HashSet<>();
         try (RedisReader reader = new RedisReader(request.redis())) {
             for (List<EntityRef> some : RedisCommand.partition(List.copyOf(entities), HEADS_PER_READ)) {
                 List<RedisReader.StringValue> heads = reader.readSnapshotHeads(some);
                 for (int i = 0; i < some.size(); i++) {
-                    long revision =
-                            ParsedRedisSnapshot.revisionIn(heads.get(i).bytes()).orElse(after);
-                    if (revision > after && revision <= upTo) {
+                    OptionalLong stored =
+                            ParsedRedisSnapshot.revisionIn(heads.get(i).bytes());
+                    if (stored.isPresent() && stored.getAsLong() > revision && stored.getAsLong() <= upTo) {
                         written.add(some.get(i));
                     }
                 }

@@ -9,7 +9,11 @@ import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.WriteOutcome;
 import java.util.List;
 
-/** Prunes those of the given snapshots that openrec wrote, and whose last event is before this epoch second. */
+/**
+ * Is given the snapshots of entities that no event names, and prunes those that openrec wrote.
+ *
+ * @param lastEventBefore a snapshot stays unless its last event is before this epoch second
+ */
 record UnnamedSnapshotCheck(long lastEventBefore) implements AuditTaskConfig.KeyCheck<String> {
     @Override
     public int weightOf(String key) {

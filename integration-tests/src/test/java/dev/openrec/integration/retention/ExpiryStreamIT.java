@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
 
 /** An expiry leaves nothing in Redis of the old events that a stream has published, whether or not history has them. */
@@ -40,8 +42,9 @@ class ExpiryStreamIT extends StreamTestBase {
         }
     }
 
-    @Test
-    void keysAreRefreshedBeforeTheStreamSwitchesAndItsNewerWritesAfterwards() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void keysAreRefreshedDuringTheWaitForTheStreamAndAgainAfterIt(boolean redisLosesFirstPass) throws Exception {
         Jedis redis = fixture.redis.client();
         long old = fixture.now - 9 * DAY;
         fixture.send("event", TestMessages.event("old", "ann", "tent", "click", old));
@@ -59,19 +62,25 @@ class ExpiryStreamIT extends StreamTestBase {
                 .succeeded();
         stream.await(() -> redis.exists("feature:user:{bob}") && fixture.clickCount() == 3);
         stream.signal("STOP");
+        byte[] snapshotOfAnn = redis.dump("feature:user:{ann}");
         redis.configResetStat();
 
         CommandProcess expiry =
                 fixture.command("history", "expire", "--yes", "--allow-most", "--json", "--older-than", "5d");
-        expiry.await(() -> expiry.errSoFar().contains("Waiting for the stream"));
+        expiry.await(() -> redis.exists("openrec:removals"));
 
         assertThat(keysOfOldEvent()).isEmpty();
         assertThat(redis.exists("feature:user:{bob}")).isTrue();
 
+        if (redisLosesFirstPass) {
+            redis.restore("feature:user:{ann}", 0, snapshotOfAnn);
+            redis.del("openrec:removals");
+        }
         stream.signal("CONT");
         expiry.finish().succeeded();
 
-        assertThat(redis.exists("feature:user:{bob}", "feature:item:{mat}")).isZero();
+        assertThat(redis.exists("feature:user:{ann}", "feature:user:{bob}", "feature:item:{mat}"))
+                .isZero();
         assertThat(fixture.clickCount()).isEqualTo(2);
         assertThat(redis.info("commandstats")).doesNotContain("cmdstat_scan");
         stream.signal("TERM");

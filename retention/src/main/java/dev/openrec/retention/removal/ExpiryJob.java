@@ -145,7 +145,7 @@ public record ExpiryJob(RemovalRequest request, Duration olderThan, boolean allo
         RefreshAfterRemoval.Changes inRedis = request.redis() == null || lines.lines() > MAX_LINES_TO_LIST_KEYS
                 ? null
                 : new RefreshAfterRemoval.Changes(
-                        current.version(), cutOff, removal.remover().namedBy(ledger), /* refreshedUpTo= */ null);
+                        current.version(), cutOff, removal.remover().namedBy(ledger));
         GenerationTables unmerged = removal.remover().removeFromEntities(ledger);
         boolean changes = cutOff > current.cutOff() || lines.lines() > 0;
         Set<String> discarded = pathsWithSources(whole, removal.history());

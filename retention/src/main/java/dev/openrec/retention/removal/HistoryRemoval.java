@@ -44,8 +44,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>Compute a generation that lacks the removed mutations, and commit it.
  *   <li>Replace the {@link RemovalRecord}, which the caller does. The removal now holds for every job, and a running
  *       stream loads its state from the new generation.
- *   <li>Wait for that stream, so that it adds no more of the removed data to history or to the stores. An expiry
- *       refreshes the keys that it changes meanwhile.
+ *   <li>Wait for that stream, so that it adds no more of the removed data to history or to the stores. While it waits,
+ *       an expiry refreshes the keys that the expired events name.
  *   <li>Rewrite or delete history's files, and commit the generation again with the lines' new positions.
  *   <li>Refresh Redis, which the caller follows with HBase, and delete the older generations.
  * </ol>
@@ -160,14 +160,7 @@ final class HistoryRemoval {
             throws IOException {
         try {
             long version = committed.history.exclusions().version();
-            RedisAuditRequest redis = request.redis();
-            RefreshAfterRemoval.Result early = RefreshAfterRemoval.Result.NONE;
-            RefreshAfterRemoval.Changes remainingChanges = changes;
-            if (redis != null && changes != null && stream.wasRunning()) {
-                early = refreshOf(redis, filter, version).runBeforeSwitch(run, unmerged, before, changes);
-                remainingChanges = changes.afterRefreshUpTo(run.input().fence());
-            }
-            stream.await(version);
+            RefreshAfterRemoval.FirstPass firstPass = awaitStream(version, unmerged, filter, changes);
             HistoryListing now =
                     HistoryInventory.of(request.data()).check().failOnLoss().listing();
             RemovedLines lateLines = linesAddedSince(committed, now, filter);
@@ -175,13 +168,12 @@ final class HistoryRemoval {
             BatchJobContext after = run.listAgain(request.source().forLaterStep(), clock);
             GenerationTables tables =
                     updated(unmerged, after.scanPlan().slices(), after, TableOutput.temporary(run.workspace()));
+            RedisAuditRequest redis = request.redis();
             // The changes were listed before the stream added the late lines, so they lack those lines' keys.
-            RefreshAfterRemoval.Changes allChanges = lateLines.lines() > 0 ? null : remainingChanges;
+            RefreshAfterRemoval.Changes knownChanges = lateLines.lines() > 0 ? null : changes;
             RefreshAfterRemoval.Result refreshed = redis == null
                     ? null
-                    : refreshOf(redis, filter, version)
-                            .run(after, tables, before, allChanges)
-                            .plus(early);
+                    : refreshOf(redis, filter, version).run(after, tables, before, knownChanges, firstPass);
             try (RemainingData remaining = new RemainingData(after, tables)) {
                 refreshHBase.accept(remaining);
             }
@@ -191,6 +183,19 @@ final class HistoryRemoval {
             // The job must not start again by itself, since its listing of history is out of date.
             throw new OpenrecException(damage.getMessage() + " Run the command again.");
         }
+    }
+
+    /** Returns the pass that has refreshed the changed keys during the wait, or null if there was none. */
+    private RefreshAfterRemoval.@Nullable FirstPass awaitStream(
+            long version, GenerationTables tables, RemovalFilter filter, RefreshAfterRemoval.@Nullable Changes changes)
+            throws IOException {
+        RedisAuditRequest redis = request.redis();
+        if (redis == null || changes == null || !stream.wasRunning()) {
+            stream.await(version);
+            return null;
+        }
+        return stream.awaitWhileRunning(
+                version, () -> refreshOf(redis, filter, version).runFirstPass(run, tables, before, changes));
     }
 
     /**

@@ -6,10 +6,13 @@ import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.folder.StreamStatusFiles;
+import dev.openrec.stream.state.ParallelTasks;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.concurrent.Future;
+import org.apache.commons.io.function.IOSupplier;
 
 /** Waits until a running stream has made its state again after a removal. */
 record StreamRestartWaiter(DataFolder data, boolean wasRunning, ProgressListener progress) {
@@ -101,6 +104,21 @@ record StreamRestartWaiter(DataFolder data, boolean wasRunning, ProgressListener
                 lastNote = note;
             }
             Sleep.sleep(POLL_INTERVAL, "the stream");
+        }
+    }
+
+    /** Works like {@link #await}, and returns the result of the work. The stream is watched on another thread meanwhile. */
+    <T> T awaitWhileRunning(long version, IOSupplier<T> work) throws IOException {
+        Future<Long> waiting = ParallelTasks.start(() -> {
+            await(version);
+            return version;
+        });
+        try {
+            T result = work.get();
+            ParallelTasks.resultOf(waiting);
+            return result;
+        } finally {
+            waiting.cancel(true);
         }
     }
 

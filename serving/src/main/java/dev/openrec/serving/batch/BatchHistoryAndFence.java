@@ -20,6 +20,7 @@ public record BatchHistoryAndFence(
         Catalog catalog,
         ErasedUsers erased) {
 
+    /** Returns a copy with which a pass records no file in Redis. Its {@code size} still counts the files. */
     public BatchHistoryAndFence withoutFiles() {
         return new BatchHistoryAndFence(List.of(), size, fence, lossPolicy, catalog, erased);
     }

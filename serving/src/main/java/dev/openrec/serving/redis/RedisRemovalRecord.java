@@ -1,6 +1,7 @@
 package dev.openrec.serving.redis;
 
 import dev.openrec.client.connection.RedisAddress;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Records in Redis up to which erasure or expiry its keys have been refreshed. The components' names are part of the
@@ -8,15 +9,24 @@ import dev.openrec.client.connection.RedisAddress;
  *
  * @param version the version of the exclusions that Redis is in line with
  * @param newestExpiredEvent the field of that name in the stream's checkpoint, as it was just before the refresh
+ * @param firstPass a random id that the first pass of a later expiry has written after its other writes; otherwise null
  */
-public record RedisRemovalRecord(int format, long version, long newestExpiredEvent) {
+public record RedisRemovalRecord(
+        int format,
+        long version,
+        long newestExpiredEvent,
+        @Nullable String firstPass) {
     static final String KEY = "openrec:removals";
     private static final int FORMAT = 1;
     private static final RedisJsonKey<RedisRemovalRecord> STORED =
             new RedisJsonKey<>(KEY, RedisRemovalRecord.class, FORMAT);
 
     public static RedisRemovalRecord of(long version, long newestExpiredEvent) {
-        return new RedisRemovalRecord(FORMAT, version, newestExpiredEvent);
+        return new RedisRemovalRecord(FORMAT, version, newestExpiredEvent, null);
+    }
+
+    public RedisRemovalRecord withFirstPass(String id) {
+        return new RedisRemovalRecord(FORMAT, version, newestExpiredEvent, id);
     }
 
     /** A Redis without the record has had no removal. */
