@@ -1,19 +1,13 @@
 package dev.openrec.backfill.audit;
 
-import dev.openrec.backfill.audit.AuditTaskConfig.Action;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.serving.RedisKeyKind;
-import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.core.snapshot.ParsedRedisSnapshot;
 import dev.openrec.history.build.GenerationTablesRemover;
 import dev.openrec.history.tables.GenerationTables;
-import dev.openrec.history.tables.OwnerSelection;
 import dev.openrec.rebuild.BatchJobContext;
-import dev.openrec.rebuild.recompute.OrphanRedisKeyFinder;
-import dev.openrec.rebuild.recompute.RecomputedServingData;
-import dev.openrec.rebuild.spark.PartitionTask;
 import dev.openrec.serving.batch.RedisBatchPass;
 import dev.openrec.serving.redis.EventSetTrimmer;
 import dev.openrec.serving.redis.RedisCommand;
@@ -24,7 +18,6 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -130,11 +123,6 @@ public record RefreshAfterRemoval(
         });
     }
 
-    /** Counts the snapshots that a run would delete because none of the tables' events names them. */
-    public long countUnnamedSnapshots(BatchJobContext run, GenerationTables tables) {
-        return unnamedSnapshots(run, tables, run.input().fence(), Action.REPORT_EXTRA_MEMBERS);
-    }
-
     /** Whether these changes are all that a Redis with this record lacks. */
     private boolean lacksOnly(Changes changes, RedisRemovalRecord stored) {
         return stored.version() == changes.versionBefore
@@ -149,7 +137,7 @@ public record RefreshAfterRemoval(
             BatchJobContext run, GenerationTables tables, GenerationTables before, RedisRevisionFence fence) {
         long cutOff = run.scanPlan().history().exclusions().cutOff();
         long trimmed = cutOff == 0 ? 0 : EventSetTrimmer.trimAllBefore(cutOff, request.redis());
-        long deleted = unnamedSnapshots(run, tables, fence.raisedTo(unnamedUpToRevision), Action.PRUNE);
+        long deleted = unnamed(run, tables).deleteAll(fence.raisedTo(unnamedUpToRevision));
         return resultOf(refreshOf(/* ids= */ null).refresh(run, tables, before, fence), deleted, trimmed);
     }
 
@@ -162,7 +150,7 @@ public record RefreshAfterRemoval(
             Set<EntityRef> entities,
             RedisRevisionFence fence) {
         long trimmed = EventSetTrimmer.trimBefore(changes.cutOff, changes.named.eventSets(), request.redis());
-        long deleted = deleteUnnamedAmong(entities, run, tables, fence.raisedTo(unnamedUpToRevision));
+        long deleted = unnamed(run, tables).deleteAmong(entities, fence.raisedTo(unnamedUpToRevision));
         Set<String> ids = entities.stream().map(EntityRef::id).collect(Collectors.toSet());
         return resultOf(refreshOf(ids).refresh(run, tables, before, fence), deleted, trimmed);
     }
@@ -197,33 +185,7 @@ public record RefreshAfterRemoval(
         return written;
     }
 
-    private long deleteUnnamedAmong(
-            Set<EntityRef> entities, BatchJobContext run, GenerationTables tables, RedisRevisionFence fence) {
-        RecomputedServingData keys = request.expectedKeys(run, tables);
-        PartitionTask<String, AuditFindings> prune = request.taskConfig(run, keys, fence, Set.of(Action.PRUNE), null)
-                .task(new UnnamedSnapshotCheck(unnamedBefore));
-        Map<Integer, List<EntityRef>> byBucket = entities.stream()
-                .collect(Collectors.groupingBy(entity -> tables.bucketOf(entity).number()));
-        AuditFindings all = new AuditFindings();
-        all.addAll(keys.eachBucket(
-                "Deleting snapshots",
-                (bucket, scratch) ->
-                        prune.run(byBucket.getOrDefault(bucket.bucket().number(), List.of()).stream()
-                                .filter(entity -> !bucket.events().of(entity).hasNext())
-                                .map(RedisKeys::snapshot)
-                                .iterator())));
-        return all.of(AuditFindings.Counter.PRUNABLE_KEYS);
-    }
-
-    private long unnamedSnapshots(
-            BatchJobContext run, GenerationTables tables, RedisRevisionFence fence, Action action) {
-        RecomputedServingData keys = request.expectedKeys(run, tables);
-        AuditTaskConfig config = request.taskConfig(run, keys, fence, Set.of(action), null);
-        AuditFindings all = new AuditFindings();
-        try (OrphanRedisKeyFinder orphans =
-                new OrphanRedisKeyFinder(keys, request.redis(), OwnerSelection.all(), Set.of(RedisKeyKind.SNAPSHOTS))) {
-            all.addAll(orphans.eachOrphanKey(config.task(new UnnamedSnapshotCheck(unnamedBefore))));
-        }
-        return all.of(AuditFindings.Counter.PRUNABLE_KEYS);
+    private UnnamedSnapshots unnamed(BatchJobContext run, GenerationTables tables) {
+        return new UnnamedSnapshots(request, run, tables, unnamedBefore);
     }
 }
