@@ -138,12 +138,16 @@ class CatalogIT extends StreamTestBase {
     void theStreamServesTheOldDefinitionsUntilItsNewStateIsReady(String engine) throws Exception {
         fixture.sandbox.addRandomHistory(1, "dt=2026-09-01/part-0");
         fixture.run("rebuild").succeeded();
+        fixture.sandbox.addHistory(
+                "event/dt=2026-09-01/after-rebuild",
+                List.of(TestMessages.event("late", "ann", "tent", "click", fixture.now - 60)));
         CommandProcess stream = fixture.start("--engine", engine);
         fixture.send("event", fixture.clicks(0, 1));
         stream.await(() -> fixture.clickCount() == 1 && fixture.isAllCommitted());
 
-        // Only a new state reads this file again, so the damage holds up nothing but the background work.
-        Path oldFile = fixture.sandbox.data.resolve("hive/event/dt=2026-09-01/part-0");
+        // Only a new state reads this file again, since no generation covers it.
+        // The damage therefore holds up nothing but the background work.
+        Path oldFile = fixture.sandbox.data.resolve("hive/event/dt=2026-09-01/after-rebuild");
         flipFirstByteOf(oldFile);
         assertThat(fixture.run(
                                 "catalog --use",

@@ -56,27 +56,26 @@ public record StateSeedFactory(
     public static final long NEVER_BUILD = Long.MAX_VALUE;
 
     private static final long HEARTBEAT_MILLIS = 200;
-
-    /** A seed that starts from a stored generation, and the history files with lines that this generation lacks. */
-    private record FromGeneration(StateSeed seed, List<HistoryFile> newFiles) {}
+    private static final String WITHOUT_GENERATION = "Reading all of history instead of the generation.";
 
     /** Returns empty if the state is to be made from history's lines. A damaged generation is skipped with a warning. */
     public Optional<StateSeed> create() {
         HistoryListing history = new HistoryListing(
                 workspace.data().history(), request.history(), new RemovalStore(workspace.data()).exclusions());
-        Optional<FromGeneration> loaded =
-                orWarn(() -> fromGeneration(history), "Reading all of history instead of the generation.");
-        try {
-            historyVerifier.accept(loaded.map(FromGeneration::newFiles).orElse(history.files()));
-        } catch (RuntimeException e) {
-            loaded.ifPresent(unused -> unused.seed.close());
-            throw e;
-        }
-        return loaded.map(FromGeneration::seed)
-                .or(() -> orWarn(() -> fromHistory(history), "Reading history line by line instead."));
+        Optional<IncrementalBaseGeneration> base = orWarn(() -> findBase(history), WITHOUT_GENERATION);
+        base.ifPresent(found -> historyVerifier.accept(found.newSlices().stream()
+                .map(HistoryFileSlice::file)
+                .distinct()
+                .toList()));
+        return base.flatMap(found -> orWarn(() -> fromGeneration(found, history), WITHOUT_GENERATION))
+                .or(() -> {
+                    historyVerifier.accept(history.files());
+                    return orWarn(() -> fromHistory(history), "Reading history line by line instead.");
+                });
     }
 
-    private Optional<FromGeneration> fromGeneration(HistoryListing history) throws IOException {
+    /** Returns the current generation, if a seed can start from it. */
+    private Optional<IncrementalBaseGeneration> findBase(HistoryListing history) throws IOException {
         RebuildGenerationStore generations = new RebuildGenerationStore(workspace.data());
         RebuildGeneration current = generations.findCurrent().orElse(null);
         IncrementalBaseGeneration base = current == null
@@ -85,20 +84,29 @@ public record StateSeedFactory(
         if (base == null || !base.manifest().hasCurrentRules() || !base.tables().hasEventsFor(request.catalog())) {
             return Optional.empty();
         }
-        boolean stateSuits = base.tables().hasStateFor(request.catalog(), now());
-        if (!stateSuits && minBytesToBuild == NEVER_BUILD) {
+        if (!stateSuits(base) && minBytesToBuild == NEVER_BUILD) {
             request.context()
                     .progress()
                     .note("Reading all of history, since the state of generation "
                             + base.generation().id() + " does not suit the catalog or the clock.");
             return Optional.empty();
         }
+        return Optional.of(base);
+    }
+
+    private boolean stateSuits(IncrementalBaseGeneration base) {
+        return base.tables().hasStateFor(request.catalog(), now());
+    }
+
+    private Optional<StateSeed> fromGeneration(IncrementalBaseGeneration base, HistoryListing history)
+            throws IOException {
         Closeable pin = new GenerationFileStore(workspace.data())
                 .pin(workspace, base.generation(), base.tables())
                 .orElse(null);
         if (pin == null) {
             // A rebuild has just replaced the generation.
-            return fromGeneration(history);
+            Optional<IncrementalBaseGeneration> next = findBase(history);
+            return next.isPresent() ? fromGeneration(next.get(), history) : Optional.empty();
         }
         StateSeed stored = new StateSeed(
                 workspace.data().root(), base.tables(), base.manifest().files(), pin);
@@ -108,15 +116,10 @@ public record StateSeedFactory(
                     .note("Loading generation " + base.generation().id() + ".");
             long newBytes =
                     base.newSlices().stream().mapToLong(HistoryFileSlice::bytes).sum();
-            boolean usable = newBytes < minBytesToBuild && stateSuits;
+            boolean usable = newBytes < minBytesToBuild && stateSuits(base);
             verifyTables(base.tables());
 
-            return Optional.of(new FromGeneration(
-                    usable ? stored : build(base.tables(), base.newSlices(), pin),
-                    base.newSlices().stream()
-                            .map(HistoryFileSlice::file)
-                            .distinct()
-                            .toList()));
+            return Optional.of(usable ? stored : build(base.tables(), base.newSlices(), pin));
         } catch (IOException | RuntimeException e) {
             stored.close();
             throw e;

@@ -124,7 +124,7 @@ class StateSeedFactoryTest {
 
         if (fails) {
             assertThatThrownBy(() -> eventsOfStandbySeed(hbase)).hasMessageContaining("changed 1 of its files");
-            assertThat(log.messages).noneMatch(message -> message.contains("instead"));
+            assertThat(log.messages).isEmpty();
         } else {
             assertThat(eventsOfStandbySeed(hbase)).hasSize(2);
         }
