@@ -29,17 +29,16 @@ import org.jspecify.annotations.Nullable;
  * Brings Redis in line with a history from which events have been removed. If the changed keys are unknown, or Redis
  * has missed an earlier removal, every key is compared with what is left.
  *
- * @param unnamedBefore a snapshot that no event names is deleted if openrec wrote it, and its last event is before this
- *     epoch second
- * @param unnamedUpToRevision up to this revision, such a snapshot is deleted even if it is newer than history
+ * @param orphanBefore one of the {@link OrphanSnapshots} is deleted only if its last event is before this epoch second
+ * @param orphanUpToRevision up to this revision, such a snapshot is deleted even if it is newer than history
  * @param newestExpiredEvent the time of the newest event that a stream has dropped as expired. The stream may have
  *     published that event earlier, so every key is compared if this time has changed since the last refresh. Pass null
  *     if the stream may have published events that history lacks. This refresh and the next then compare every key.
  */
 public record RefreshAfterRemoval(
         RedisAuditRequest request,
-        long unnamedBefore,
-        long unnamedUpToRevision,
+        long orphanBefore,
+        long orphanUpToRevision,
         @Nullable Long newestExpiredEvent) {
 
     /** A snapshot is not written again for its age alone. */
@@ -67,7 +66,7 @@ public record RefreshAfterRemoval(
     /**
      * A pass that has refreshed the changed keys, except for the snapshots that were newer than {@code revision}.
      *
-     * @param id Redis's {@link RedisRemovalRecord} has this id unless Redis has lost some of the pass's writes
+     * @param id the pass writes this to the {@link RedisRemovalRecord} last, so a Redis that has it has all the writes
      */
     public record FirstPass(String id, long revision, Result result) {}
 
@@ -123,7 +122,7 @@ public record RefreshAfterRemoval(
         });
     }
 
-    /** Whether these changes are all that a Redis with this record lacks. */
+    /** Whether the record shows that Redis has had every earlier removal, so that only these changes are missing. */
     private boolean lacksOnly(Changes changes, RedisRemovalRecord stored) {
         return stored.version() == changes.versionBefore
                 && Objects.equals(newestExpiredEvent, stored.newestExpiredEvent());
@@ -137,7 +136,7 @@ public record RefreshAfterRemoval(
             BatchJobContext run, GenerationTables tables, GenerationTables before, RedisRevisionFence fence) {
         long cutOff = run.scanPlan().history().exclusions().cutOff();
         long trimmed = cutOff == 0 ? 0 : EventSetTrimmer.trimAllBefore(cutOff, request.redis());
-        long deleted = unnamed(run, tables).deleteAll(fence.raisedTo(unnamedUpToRevision));
+        long deleted = orphans(run, tables).deleteAll(fence.raisedTo(orphanUpToRevision));
         return resultOf(refreshOf(/* ids= */ null).refresh(run, tables, before, fence), deleted, trimmed);
     }
 
@@ -150,7 +149,7 @@ public record RefreshAfterRemoval(
             Set<EntityRef> entities,
             RedisRevisionFence fence) {
         long trimmed = EventSetTrimmer.trimBefore(changes.cutOff, changes.named.eventSets(), request.redis());
-        long deleted = unnamed(run, tables).deleteAmong(entities, fence.raisedTo(unnamedUpToRevision));
+        long deleted = orphans(run, tables).deleteAmong(entities, fence.raisedTo(orphanUpToRevision));
         Set<String> ids = entities.stream().map(EntityRef::id).collect(Collectors.toSet());
         return resultOf(refreshOf(ids).refresh(run, tables, before, fence), deleted, trimmed);
     }
@@ -166,9 +165,9 @@ public record RefreshAfterRemoval(
                 trimmed);
     }
 
-    /** Returns the entities whose snapshots openrec has written after this revision, and that the fence lets a pass change. */
+    /** Returns the entities whose snapshots are newer than this revision, but not too new for the fence. */
     private Set<EntityRef> writtenAfter(long revision, Set<EntityRef> entities, RedisRevisionFence fence) {
-        long upTo = fence.raisedTo(unnamedUpToRevision).revision();
+        long upTo = fence.raisedTo(orphanUpToRevision).revision();
         Set<EntityRef> written = new HashSet<>();
         try (RedisReader reader = new RedisReader(request.redis())) {
             for (List<EntityRef> some : RedisCommand.partition(List.copyOf(entities), HEADS_PER_READ)) {
@@ -185,7 +184,7 @@ public record RefreshAfterRemoval(
         return written;
     }
 
-    private UnnamedSnapshots unnamed(BatchJobContext run, GenerationTables tables) {
-        return new UnnamedSnapshots(request, run, tables, unnamedBefore);
+    private OrphanSnapshots orphans(BatchJobContext run, GenerationTables tables) {
+        return new OrphanSnapshots(request, run, tables, orphanBefore);
     }
 }

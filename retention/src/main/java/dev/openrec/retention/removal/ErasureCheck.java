@@ -1,7 +1,7 @@
 package dev.openrec.retention.removal;
 
+import dev.openrec.backfill.audit.OrphanSnapshots;
 import dev.openrec.backfill.audit.RedisAuditRequest;
-import dev.openrec.backfill.audit.UnnamedSnapshots;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.retention.ErasedUsers;
@@ -99,7 +99,7 @@ public record ErasureCheck(RemovalRequest request, Set<String> users) {
                         " Erase those users again, which also removes what they have done since.");
                 addIfAny(
                         pending,
-                        new UnnamedSnapshots(redis, run, tables, Long.MAX_VALUE).count(),
+                        new OrphanSnapshots(redis, run, tables, Long.MAX_VALUE).count(),
                         "Snapshots in Redis that no event names any more",
                         RUN_AGAIN);
             }

@@ -194,7 +194,7 @@ final class HistoryRemoval {
             stream.await(version);
             return null;
         }
-        return stream.awaitWhileRunning(
+        return stream.runWhileAwaiting(
                 version, () -> refreshOf(redis, filter, version).runFirstPass(run, tables, before, changes));
     }
 

@@ -107,8 +107,8 @@ record StreamRestartWaiter(DataFolder data, boolean wasRunning, ProgressListener
         }
     }
 
-    /** Works like {@link #await}, and returns the result of the work. The stream is watched on another thread meanwhile. */
-    <T> T awaitWhileRunning(long version, IOSupplier<T> work) throws IOException {
+    /** Runs the work on this thread and {@link #await} on another. Returns the work's result once both have ended. */
+    <T> T runWhileAwaiting(long version, IOSupplier<T> work) throws IOException {
         Future<Long> waiting = ParallelTasks.start(() -> {
             await(version);
             return version;

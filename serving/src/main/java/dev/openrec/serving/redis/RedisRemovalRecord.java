@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param version the version of the exclusions that Redis is in line with
  * @param newestExpiredEvent the field of that name in the stream's checkpoint, as it was just before the refresh
- * @param firstPass a random id that the first pass of a later expiry has written after its other writes; otherwise null
+ * @param firstPass the random id of an unfinished expiry's first pass over Redis, or null if there is none
  */
 public record RedisRemovalRecord(
         int format,

@@ -21,11 +21,11 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * The snapshots in Redis that openrec has written for entities that none of the tables' events names.
+ * The snapshots in Redis that openrec has written, and whose entities have no event in the tables.
  *
  * @param lastEventBefore only the snapshots whose last event is before this epoch second are included
  */
-public record UnnamedSnapshots(
+public record OrphanSnapshots(
         RedisAuditRequest request, BatchJobContext run, GenerationTables tables, long lastEventBefore) {
     /** Scans Redis, and changes nothing. */
     public long count() {
